@@ -1,0 +1,1 @@
+"""Learn the categories that users think in from a search click log."""

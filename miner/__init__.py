@@ -1,0 +1,1 @@
+"""Clicks → concepts: log layouts, text and languages, patterns, alignment, CRF, filter."""

@@ -1,0 +1,37 @@
+"""Ragged arrays: many short sequences held as one flat array and their bounds."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Bools = NDArray[np.bool_]
+
+
+def bounds_of(lengths: Ints) -> Ints:
+    """Where each sequence starts in the flat array, and where the last one ends."""
+    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def owners(lengths: Ints) -> Ints:
+    """For each item of the flat array, the number of its sequence."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each pair, concatenated."""
+    bounds = bounds_of(lengths)
+    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def ints(column: pl.Series) -> Ints:
+    return column.cast(pl.Int64).to_numpy()
+
+
+def encode(values: pl.Series) -> tuple[Ints, pl.Series]:
+    """Each string as an index into the distinct strings, which keep their order of first use."""
+    distinct = values.unique(maintain_order=True)
+    if distinct.is_empty():
+        return np.zeros(0, dtype=np.int64), distinct
+    return ints(values.cast(pl.Enum(distinct)).to_physical()), distinct

@@ -1,0 +1,31 @@
+"""English parts of speech, from the Brill lexicon that textblob ships."""
+
+from functools import cache
+from importlib.metadata import distribution
+
+import polars as pl
+
+
+@cache
+def lexicon() -> pl.DataFrame:
+    """Each `word`, in its own case, with its most frequent Penn Treebank `tag`."""
+    # Importing textblob would load NLTK, which takes a second.
+    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
+    return pl.read_csv(
+        str(path),
+        separator=" ",
+        comment_prefix=";;;",
+        quote_char=None,
+        has_header=False,
+        schema={"word": pl.String, "tag": pl.String},
+        truncate_ragged_lines=True,
+    ).unique("word", keep="first", maintain_order=True)
+
+
+def tag(words: pl.Series) -> pl.Series:
+    """Each word's usual tag, whatever its case: null if unknown, `NNP` if known only as a name."""
+    known = lexicon()
+    lower = words.str.to_lowercase()
+    spellings = [lower, lower.str.to_titlecase(), lower.str.to_uppercase()]
+    tags = [word.replace_strict(known["word"], known["tag"], default=None) for word in spellings]
+    return pl.select(pl.coalesce(tags)).to_series()

@@ -1,0 +1,1 @@
+"""Keeps the store current: the ingest loop and what it derives."""

@@ -1,0 +1,1 @@
+"""Articles → concepts, keyphrases, entities, topics and the hierarchy."""
