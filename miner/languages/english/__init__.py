@@ -29,3 +29,14 @@ def tag(words: pl.Series) -> pl.Series:
     spellings = [lower, lower.str.to_titlecase(), lower.str.to_uppercase()]
     tags = [word.replace_strict(known["word"], known["tag"], default=None) for word in spellings]
     return pl.select(pl.coalesce(tags)).to_series()
+
+
+def in_dictionary(words: pl.Series) -> pl.Series:
+    """Whether each lower-case word is an ordinary English word, not only a name."""
+    return words.is_in(lexicon().filter(pl.col("tag") != "FW")["word"].implode())
+
+
+@cache
+def words_and_names() -> pl.Series:
+    """All that the lexicon knows, in lower case, less its foreign words."""
+    return lexicon().filter(pl.col("tag") != "FW")["word"].str.to_lowercase().unique()
