@@ -1,0 +1,73 @@
+"""The `conceptmine` command. Command modules import heavy libraries inside their functions."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conceptmine.cli.context import GlobalOptions
+from conceptmine.cli.output import say, show
+from miner.errors import ConceptMineError
+
+# Each command, in the order of `--help`, as `module:name` of a function or of a `typer.Typer` group.
+COMMANDS: dict[str, str] = {
+    # For example, "mine": "mine:mine".
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"conceptmine {version('conceptmine')}")
+        raise typer.Exit
+
+
+def _global_options(
+    context: typer.Context,
+    store: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="The store. Default: $CONCEPTMINE_STORE, else ./conceptmine.db."),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(help="A file of settings. Default: $CONCEPTMINE_CONFIG, else ./conceptmine.toml."),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Learn the categories that your users think in from a search click log."""
+    context.obj = GlobalOptions(store, config)
+
+
+def build_app() -> typer.Typer:
+    # Plain help starts sooner than rich help, and a plain traceback prints no local variables.
+    app = typer.Typer(
+        name="conceptmine",
+        callback=_global_options,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, place in COMMANDS.items():
+        module, attribute = place.split(":")
+        command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, no_args_is_help=True)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 on success, 1 for a mistake that the message explains, and 2 for wrong usage."""
+    try:
+        build_app()(arguments, prog_name="conceptmine")
+    except (ConceptMineError, OSError) as error:
+        say(str(error))
+        sys.exit(1)

@@ -1,0 +1,113 @@
+"""What commands print: results on standard output or in `--out`, messages on standard error.
+
+Users' text is never read as markup, and its control characters never reach the terminal.
+"""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", "-o", help="Write the results to this file: JSON Lines, or CSV for a .csv name."),
+]
+
+# Escape codes, and the marks that reverse the direction of the text after them.
+UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub("\ufffd", text)
+
+
+def say(message: str = "") -> None:
+    """Tell the user something that is no result."""
+    print(printable(message), file=sys.stderr)
+
+
+def show(line: str = "") -> None:
+    """Print a line of the result."""
+    print(printable(line))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `1,204 rows`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns, numbers to the right. No cell is cut short, so the output can be searched."""
+    values = list(rows)
+    numeric = [any(_is_number(row[column]) for row in values) for column in range(len(header))]
+    lines = [list(header), *([_cell(value) for value in row] for row in values)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        padded = "  ".join(map(_pad, line, widths, numeric)).rstrip()
+        typer.secho(padded, bold=number == 0 or None)
+
+
+def emit(rows: "pl.DataFrame | Iterable[pl.DataFrame]", out: Path | None) -> None:
+    """Write results for programs: to `out`, or else as JSON Lines on standard output."""
+    from conceptmine.export import write_rows, write_table
+
+    if out is None:
+        sys.stdout.flush()
+        write_rows(rows, sys.stdout.buffer)
+    else:
+        write_table(rows, out)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
+    """A function of a step's name, the work done and the total if known. It draws only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda step, done, total: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    step_name = TextColumn("{task.description}", markup=False)
+    columns = step_name, BarColumn(), TextColumn("{task.completed:,}"), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+
+        def report(step: str, done: int, total: int | None) -> None:
+            if not bar.tasks or bar.tasks[0].description != printable(step):
+                for finished in bar.task_ids:
+                    bar.remove_task(finished)
+                bar.add_task(printable(step), total=total)
+            bar.update(bar.task_ids[0], completed=done)
+
+        yield report
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    if _is_number(value):
+        return f"{value:,}"
+    return printable(str(value).replace("\n", " "))
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _pad(text: str, width: int, to_the_right: bool) -> str:
+    padding = " " * (width - _width(text))
+    return padding + text if to_the_right else text + padding
