@@ -1,0 +1,66 @@
+"""The part that a word plays in a noun phrase: one small tag set for all languages."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from miner.arrays import Bools
+
+Roles = NDArray[np.int8]
+
+
+class Role(IntEnum):
+    NOUN = 0
+    PLURAL = 1
+    NAME = 2
+    GERUND = 3
+    """A verb that serves as a noun: `learning`, `管理`."""
+    SUFFIX = 4
+    """Ends a phrase but never starts one: `性`, `率`."""
+    ADJECTIVE = 5
+    PARTICIPLE = 6
+    NUMBER = 7
+    VERB = 8
+    ADVERB = 9
+    OF = 10
+    AND = 11
+    PREPOSITION = 12
+    DETERMINER = 13
+    BEFORE_VERB = 14
+    """Makes a verb of the next word: `we`, `can`, `to`."""
+    FUNCTION = 15
+    OPEN = 16
+    CLOSE = 17
+    PAUSE = 18
+    STOP = 19
+
+
+def among(roles: Roles, *wanted: Role) -> Bools:
+    table = np.zeros(len(Role), dtype=np.bool_)
+    table[list(wanted)] = True
+    return table.take(roles)
+
+
+def look_up(values: pl.Expr, table: Mapping[Role, str]) -> pl.Expr:
+    """The role under which each value is listed, or null. The lists are separated by spaces."""
+    roles = {value: int(role) for role, listed in table.items() for value in listed.split()}
+    return values.replace_strict(roles, default=None, return_dtype=pl.Int8)
+
+
+@cache
+def commonness(language: str) -> pl.DataFrame:
+    """Each `word` in everyday use with its `zipf` value: log10 of its uses in a billion words."""
+    import wordfreq
+
+    # The list holds one band of words for each hundredth of a power of ten.
+    bands = wordfreq.get_frequency_list(language, "small")
+    return pl.DataFrame(
+        {
+            "word": [word for band in bands for word in band],
+            "zipf": np.repeat(9 - np.arange(len(bands)) / 100, [len(band) for band in bands]),
+        }
+    )

@@ -1,0 +1,94 @@
+"""Splits documents into batches of one language, and finds the candidates of each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from miner.arrays import Ints
+from miner.errors import ConceptMineError
+from miner.languages import japanese
+from miner.tokens import Segmenter
+from tagger.keyphrases.candidates import Candidates, find_candidates
+from tagger.keyphrases.counts import CorpusCounts
+from tagger.keyphrases.keys import Keys
+from tagger.keyphrases.records import Document
+from tagger.keyphrases.vocabulary import Language, languages_of
+from tagger.keyphrases.words import Words, read_words
+
+MAX_CHARACTERS = 2_000_000
+# Large enough to spread the cost of looking up each distinct word, small enough for arrays to stay in cache.
+BATCH_CHARACTERS = 1_000_000
+# Counting across documents takes a pass of its own. Up to this size its work is kept for the second pass.
+KEPT_CHARACTERS = 12_000_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    places: Ints
+    """Where its documents stand among all the documents."""
+    candidates: Candidates
+    counts: CorpusCounts | None
+
+
+@dataclass
+class Corpus:
+    """The documents, sorted into those that can be read and those that cannot."""
+
+    documents: Sequence[Document]
+    segment: Segmenter | None = None
+    problems: dict[int, str] = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        texts = [self._readable(place, document) for place, document in enumerate(self.documents)]
+        self._sizes = np.array([len(text) for text in texts], dtype=np.int64)
+        self._languages = languages_of(pl.Series(texts, dtype=pl.String))
+        for place in (self._languages == Language.JAPANESE).arg_true():
+            try:
+                japanese.analyser()
+            except ConceptMineError as error:
+                self.problems[place] = str(error)
+                self._sizes[place] = 0
+
+    def _readable(self, place: int, document: Document) -> str:
+        """The title and text as one, or nothing if they cannot be used."""
+        try:
+            text = document.title + document.text
+            text.encode()
+        except TypeError:
+            self.problems[place] = "Its title or text is not text."
+        except UnicodeEncodeError:
+            self.problems[place] = "It holds half of a surrogate pair, which is no character."
+        else:
+            if max(map(len, document)) <= MAX_CHARACTERS:
+                return text
+            self.problems[place] = f"It is longer than {MAX_CHARACTERS:,} characters. Split it up."
+        return ""
+
+    def words(self, language: Language) -> Iterator[tuple[Ints, Words]]:
+        places = np.flatnonzero((self._languages == language).to_numpy() & (self._sizes > 0))
+        batch = np.cumsum(self._sizes[places]) // BATCH_CHARACTERS
+        for part in np.split(places, np.flatnonzero(np.diff(batch)) + 1) if len(places) else []:
+            yield part, read_words([self.documents[place] for place in part], language, self.segment)
+
+    def batches(self, preferred: Keys, *, together: bool) -> Iterator[Batch]:
+        """With `together`, each batch carries the counts of all documents in its language."""
+        for language in Language:
+            counts, kept = self._count(language, preferred) if together else (None, [])
+            for places, candidates in kept or self._candidates(language, preferred):
+                yield Batch(places, candidates, counts)
+
+    def _candidates(self, language: Language, preferred: Keys) -> Iterator[tuple[Ints, Candidates]]:
+        for places, words in self.words(language):
+            yield places, find_candidates(words, preferred)
+
+    def _count(
+        self, language: Language, preferred: Keys
+    ) -> tuple[CorpusCounts | None, list[tuple[Ints, Candidates]]]:
+        counts, kept = None, []
+        for places, candidates in self._candidates(language, preferred):
+            counts = CorpusCounts.of(candidates) + counts if counts else CorpusCounts.of(candidates)
+            if self._sizes.sum() <= KEPT_CHARACTERS:
+                kept.append((places, candidates))
+        return counts, kept

@@ -1,0 +1,135 @@
+"""What is known of each distinct word before its context is seen."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import polars as pl
+import Stemmer
+
+from miner.arrays import Bools, Floats, Ints, ints
+from miner.languages import chinese, japanese
+from miner.languages.chinese import phrases as chinese_phrases
+from miner.languages.english import phrases as english_phrases
+from miner.languages.japanese import phrases as japanese_phrases
+from miner.languages.roles import Role, Roles, commonness, look_up
+from miner.text import UNSPACED, fold
+from miner.tokens import Segmenter
+from tagger.keyphrases.keys import Keys, keys_of
+
+# Words that the frequency lists lack are rarer than 1 in a million, which is 3 on this scale.
+UNLISTED_ZIPF = 2.5
+# A Chinese or Japanese character says about as much as this many Latin letters.
+LETTERS_PER_CHARACTER = 4
+# Japanese prose is over half kana; Chinese may quote a little.
+MIN_KANA_SHARE = 0.15
+
+_SYMBOLS = {
+    Role.STOP: ". ! ? 。 … ... | # •",
+    Role.OPEN: "( [ { 「 『 《 〈 【 〔 “ ‘",
+    Role.CLOSE: ") ] } 」 』 》 〉 】 〕 ” ’",
+}
+HYPHENS = ["-", "‐", "‑", "_"]
+LOOSE_JOINERS = ["・", "･", "·", "/", "&", "–", "=", "＝", "－", "／"]
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    """Also stands for any other language that is written with spaces."""
+    CHINESE = "zh"
+    JAPANESE = "ja"
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return japanese.segment if self is Language.JAPANESE else chinese.segment
+
+
+def languages_of(texts: pl.Series) -> pl.Series:
+    """The main language of each text."""
+    text = pl.col("text")
+    counts = texts.to_frame("text").select(
+        unspaced=text.str.len_chars() - text.str.replace_all(rf"[{UNSPACED}]+", "").str.len_chars(),
+        kana=text.str.count_matches(r"[\p{Hiragana}\p{Katakana}]"),
+        size=text.str.len_chars(),
+    )
+    unspaced = pl.col("unspaced")
+    return counts.select(
+        pl.when(unspaced * LETTERS_PER_CHARACTER <= pl.col("size") - unspaced)
+        .then(pl.lit(Language.ENGLISH.value))
+        .when(pl.col("kana") >= MIN_KANA_SHARE * unspaced)
+        .then(pl.lit(Language.JAPANESE.value))
+        .otherwise(pl.lit(Language.CHINESE.value))
+    ).to_series()
+
+
+def plain_forms(words: pl.Series) -> pl.Series:
+    """Folded, and without a possessive ending."""
+    return words.to_frame("word").select(fold(pl.col("word")).str.strip_suffix("'s")).to_series()
+
+
+def stems_of(plain: pl.Series) -> pl.Series:
+    """The stem of each word. Symbols have the empty stem."""
+    letters = plain.str.replace_all(r"^[^\p{L}\p{N}]+$", "")
+    return pl.Series(Stemmer.Stemmer("english", 0).stemWords(letters.to_list()), dtype=pl.String)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """One value for each distinct spelling."""
+
+    key: Keys
+    stem_size: Ints
+    role: Roles
+    zipf: Floats
+    general: Bools
+    unspaced: Bools
+    katakana: Bools
+    capitalised: Bools
+    acronym: Bools
+    """Has a capital after its first letter: `SVM`, `iPhone`."""
+    hyphen: Bools
+    loose_joiner: Bools
+    full_stop: Bools
+
+
+def describe(spellings: pl.Series, language: Language) -> Vocabulary:
+    plain = plain_forms(spellings)
+    stems = stems_of(plain)
+    unspaced = spellings.str.contains(rf"^[{UNSPACED}]").to_numpy()
+    acronym = spellings.str.contains(r".\p{Lu}").to_numpy()
+    local = japanese_phrases if language is Language.JAPANESE else chinese_phrases
+
+    role = english_phrases.roles(plain).to_numpy().astype(np.int8)
+    zipf = _zipf(plain, Language.ENGLISH)
+    if unspaced.any():
+        role[unspaced] = local.roles(plain.filter(unspaced)).to_numpy()
+        zipf[unspaced] = _zipf(plain.filter(unspaced), language if language != "en" else Language.CHINESE)
+    role[plain.str.contains(r"^[\d.,/]+(?:st|nd|rd|th)?$").to_numpy()] = Role.NUMBER
+    symbol = (stems == "").to_numpy()
+    role[symbol] = _symbol_roles(spellings.filter(symbol))
+
+    general_words = pl.Series(f"{english_phrases.GENERAL_WORDS} {local.GENERAL_WORDS}".split())
+    return Vocabulary(
+        key=keys_of(stems),
+        stem_size=ints(stems.str.len_chars()),
+        role=role,
+        zipf=zipf,
+        general=plain.str.strip_suffix("s").is_in(general_words.implode()).to_numpy(),
+        unspaced=unspaced,
+        katakana=spellings.str.contains(r"^\p{Katakana}").to_numpy(),
+        capitalised=spellings.str.contains(r"^\p{Lu}").to_numpy(),
+        acronym=acronym,
+        hyphen=spellings.is_in(HYPHENS).to_numpy(),
+        loose_joiner=spellings.is_in(LOOSE_JOINERS).to_numpy(),
+        full_stop=(spellings == ".").to_numpy(),
+    )
+
+
+def _zipf(plain: pl.Series, language: Language) -> Floats:
+    listed = plain.to_frame("word").join(commonness(language), on="word", how="left", maintain_order="left")
+    return listed["zipf"].fill_null(UNLISTED_ZIPF).to_numpy().astype(np.float32)
+
+
+def _symbol_roles(symbols: pl.Series) -> Roles:
+    role = look_up(pl.col("symbol").str.normalize("NFKC"), _SYMBOLS).fill_null(int(Role.PAUSE))
+    return symbols.to_frame("symbol").select(role).to_series().to_numpy()

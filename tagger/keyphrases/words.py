@@ -1,0 +1,158 @@
+"""A batch of documents in one language, as the arrays that every method reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from miner.arrays import Bools, Ints, bounds_of
+from miner.languages.english.phrases import in_context
+from miner.languages.roles import Role, Roles, among
+from miner.tokens import Segmenter, Tokens, tokenize
+from tagger.keyphrases.keys import SpanKeys, code_points, group, in_document
+from tagger.keyphrases.records import Document
+from tagger.keyphrases.vocabulary import Language, Vocabulary, describe
+
+# Ends every title and text, so that each word has a neighbour on both sides.
+_END = " ."
+# The opening of an untitled document stands in for its title, up to this many words.
+LONGEST_HEADING = 20
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words and punctuation of the documents, in order. Hyphens and `・` inside a compound are left out."""
+
+    documents: Sequence[Document]
+    language: Language
+    vocabulary: Vocabulary
+    word: Ints
+    """Each word's place in the vocabulary."""
+    field: Ints
+    """`2 * i` in the title of document `i`, and `2 * i + 1` in its text."""
+    start: Ints
+    end: Ints
+    role: Roles
+    bound: Bools
+    """Is one compound with the word before it, as in `real-time`. No phrase starts here."""
+    joined: Bools
+    """Has a hyphen, `・` or the like before it."""
+    opens_line: Bools
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    @cached_property
+    def document(self) -> Ints:
+        return self.field // 2
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.bincount(self.document, minlength=len(self.documents))
+
+    @cached_property
+    def position(self) -> Ints:
+        """How many words of its document come before each word."""
+        return np.arange(len(self)) - bounds_of(self.lengths)[self.document]
+
+    @cached_property
+    def content(self) -> Bools:
+        """May stand in a plain noun phrase."""
+        return self.role <= Role.NUMBER
+
+    @cached_property
+    def opens_sentence(self) -> Bools:
+        return self.opens_line | np.roll(self.role == Role.STOP, 1)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        return np.cumsum(self.opens_sentence) - 1
+
+    @cached_property
+    def in_heading(self) -> Bools:
+        """In the title or, where there is none, at the start of the first sentence."""
+        in_title = self.field % 2 == 0
+        title_size = np.bincount(self.document, in_title)[self.document]
+        opening = self.sentence == self.sentence[np.arange(len(self)) - self.position] + 1
+        return in_title | ((title_size == 1) & opening & (self.position <= LONGEST_HEADING))
+
+    @cached_property
+    def keys(self) -> SpanKeys:
+        return SpanKeys.over(self.vocabulary.key[self.word], self.vocabulary.stem_size[self.word])
+
+    @cached_property
+    def terms(self) -> tuple[Ints, Ints]:
+        """A term is a stem in one document. Each word's term, and each term's first word."""
+        return group(in_document(self.vocabulary.key[self.word], self.document))
+
+    def slices(self, first: Ints, stop: Ints) -> list[str]:
+        """The source text of each span of words."""
+        fields = [field for document in self.documents for field in document]
+        spans = zip(*(part.tolist() for part in self.offsets(first, stop)), strict=True)
+        return [fields[field][start:end] for field, start, end in spans]
+
+    def offsets(self, first: Ints, stop: Ints) -> tuple[Ints, Ints, Ints]:
+        return self.field[first], self.start[first], self.end[stop - 1]
+
+
+def read_words(documents: Sequence[Document], language: Language, segment: Segmenter | None = None) -> Words:
+    fields = [field + _END for document in documents for field in document]
+    tokens = tokenize(pl.Series(fields, dtype=pl.String), segment or language.segmenter)
+    vocabulary = describe(tokens.vocabulary, language)
+
+    tight, loose = _joiners(tokens, vocabulary)
+    kept = np.flatnonzero(~(tight | loose))
+    word = tokens.word[kept]
+    bound = tight[kept - 1]
+    joined = bound | loose[kept - 1]
+    opens_line = _after_line_break(tokens, fields)[kept]
+    if language is Language.ENGLISH:
+        # A line that goes on in lower case was only wrapped.
+        opens_line &= vocabulary.capitalised[word] | (vocabulary.role[word] == Role.NUMBER)
+    role = _roles(word, vocabulary, bound, language)
+    start, end = tokens.start[kept], tokens.end[kept]
+    return Words(
+        documents, language, vocabulary, word, tokens.text[kept], start, end, role, bound, joined, opens_line
+    )
+
+
+def _joiners(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Bools, Bools]:
+    """The symbols that make one word of their neighbours, and those that only may."""
+    word = tokens.word
+    is_word = (vocabulary.stem_size > 0)[word]
+    touches_last = tokens.start == np.roll(tokens.end, 1)
+    between = touches_last & np.roll(is_word, 1) & np.roll(touches_last & is_word, -1)
+    unspaced = vocabulary.unspaced[word]
+    in_latin = ~np.roll(unspaced, 1) & ~np.roll(unspaced, -1)
+    # `node.js` and `U.S`, but not a sentence that follows without a space.
+    goes_on = np.roll((~vocabulary.capitalised | (vocabulary.stem_size == 1))[word], -1)
+    hyphen = between & vocabulary.hyphen[word]
+    tight = in_latin & (hyphen | (between & vocabulary.full_stop[word] & goes_on))
+    return tight, ~tight & (hyphen | (between & vocabulary.loose_joiner[word]))
+
+
+def _after_line_break(tokens: Tokens, fields: list[str]) -> Bools:
+    characters = code_points("".join(fields))
+    breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")) | (characters == ord("\t")))
+    field_starts = bounds_of(np.array([len(field) for field in fields]))
+    after_break = np.zeros(len(tokens.word), dtype=np.bool_)
+    after_break[np.searchsorted(tokens.start + field_starts[tokens.text], breaks)] = True
+    return after_break
+
+
+def _roles(word: Ints, vocabulary: Vocabulary, bound: Bools, language: Language) -> Roles:
+    role = vocabulary.role[word]
+    if language is Language.ENGLISH:
+        role = in_context(role)
+    # `US` and `IT` are names unless their neighbours are in capitals too.
+    acronym = vocabulary.acronym[word]
+    role[acronym & ~np.roll(acronym, 1) & ~np.roll(acronym, -1)] = Role.NAME
+    named = vocabulary.capitalised[word] & (np.roll(role, 1) < Role.OPEN)
+    role[named & among(role, Role.VERB, Role.ADJECTIVE, Role.PARTICIPLE) & ~bound] = Role.NAME
+    # Any word may be part of a compound: `state-of-the-art`, `built-in`.
+    role[bound & (role == Role.NUMBER)] = Role.NOUN
+    role[bound & (role > Role.NUMBER)] = Role.NOUN
+    role[np.roll(bound, -1) & (role >= Role.NUMBER)] = Role.ADJECTIVE
+    return role
