@@ -41,7 +41,7 @@ def find_measures(words: PhraseWords) -> tuple[PhraseWords, Ints]:
 
 
 def _is_unit(words: PhraseWords, number: Bools) -> Bools:
-    spelt_as_unit = unit_name(words.vocabulary).is_not_null().to_numpy()[words.word]
+    spelt_as_unit: Bools = unit_name(words.vocabulary).is_not_null().to_numpy()[words.word]
     powers = [spelling for name, others in units("power_of_length").items() for spelling in [name, *others]]
     power = words.among(powers) & words.previous(number)
     unit = spelt_as_unit & words.previous(number | power)
@@ -52,7 +52,7 @@ def _is_unit(words: PhraseWords, number: Bools) -> Bools:
     preposition = words.among(["in"]) & (after_year | words.following(objects))
 
     quote = words.among(['"', "'"])
-    closes_quotation = quote & (words.count_so_far(quote & ~unit) % 2 == 1)
+    closes_quotation: Bools = quote & (words.count_so_far(quote & ~unit) % 2 == 1)
     return unit & ~preposition & ~closes_quotation
 
 

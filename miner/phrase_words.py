@@ -21,7 +21,7 @@ class PhraseWords:
     @cached_property
     def first(self) -> Bools:
         """Whether each word opens its phrase."""
-        return np.diff(self.phrase, prepend=-1) != 0
+        return np.diff(self.phrase, prepend=-1).astype(np.bool_)
 
     @cached_property
     def last(self) -> Bools:
@@ -30,11 +30,11 @@ class PhraseWords:
     @cached_property
     def _start(self) -> Ints:
         """For each word, where its phrase starts."""
-        return np.flatnonzero(self.first)[np.cumsum(self.first) - 1]
+        return np.take(np.flatnonzero(self.first), np.cumsum(self.first) - 1)
 
     @cached_property
     def _stop(self) -> Ints:
-        return np.flatnonzero(self.last)[np.cumsum(self.first) - 1] + 1
+        return np.take(np.flatnonzero(self.last) + 1, np.cumsum(self.first) - 1)
 
     def take(self, chosen: Ints | Bools) -> "PhraseWords":
         return PhraseWords(self.vocabulary, self.word[chosen], self.phrase[chosen])

@@ -62,7 +62,7 @@ def _split(phrases: pl.Series) -> PhraseWords:
 
 
 def _respell(chunk: pl.Expr) -> pl.Expr:
-    """Folded text without possessives, thousands separators or optional 的, its Chinese modifiers set apart."""
+    """Folded text without possessives, thousands separators or optional 的; Chinese modifiers set apart."""
     modifiers = _chinese_modifiers()
     return (
         fold(chunk.str.replace_all(r"[¼-¾⅐-⅞]", " $0"))
