@@ -1,6 +1,6 @@
 """The part that a word plays in a noun phrase: one small tag set for all languages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 
@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from miner.arrays import Bools
+from miner.languages.tables import word_table
 
 Roles = NDArray[np.int8]
 
@@ -45,9 +46,20 @@ def among(roles: Roles, *wanted: Role) -> Bools:
     return table.take(roles)
 
 
-def look_up(values: pl.Expr, table: Mapping[Role, str]) -> pl.Expr:
-    """The role under which each value is listed, or null. The lists are separated by spaces."""
-    roles = {value: int(role) for role, listed in table.items() for value in listed.split()}
+@cache
+def role_table(language: str, section: str) -> Mapping[Role, Sequence[str]]:
+    return {Role[name.upper()]: listed for name, listed in word_table(language, "phrases", section).items()}
+
+
+@cache
+def general_words(language: str) -> Sequence[str]:
+    """Words that any text may use, whatever it is about."""
+    return word_table(language, "phrases", "general")["words"]
+
+
+def look_up(values: pl.Expr, table: Mapping[Role, Sequence[str]]) -> pl.Expr:
+    """The role under which each value is listed, or null."""
+    roles = {value: int(role) for role, listed in table.items() for value in listed}
     return values.replace_strict(roles, default=None, return_dtype=pl.Int8)
 
 

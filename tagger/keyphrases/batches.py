@@ -9,10 +9,10 @@ import polars as pl
 from miner.arrays import Ints
 from miner.errors import ConceptMineError
 from miner.languages import japanese
-from miner.tokens import Segmenter
 from tagger.keyphrases.candidates import Candidates, find_candidates
 from tagger.keyphrases.counts import CorpusCounts
 from tagger.keyphrases.keys import Keys
+from tagger.keyphrases.pieces import Pieces
 from tagger.keyphrases.records import Document
 from tagger.keyphrases.vocabulary import Language, languages_of
 from tagger.keyphrases.words import Words, read_words
@@ -37,19 +37,22 @@ class Corpus:
     """The documents, sorted into those that can be read and those that cannot."""
 
     documents: Sequence[Document]
-    segment: Segmenter | None = None
+    use_pieces: bool = False
     problems: dict[int, str] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         texts = [self._readable(place, document) for place, document in enumerate(self.documents)]
         self._sizes = np.array([len(text) for text in texts], dtype=np.int64)
         self._languages = languages_of(pl.Series(texts, dtype=pl.String))
-        for place in (self._languages == Language.JAPANESE).arg_true():
+        readable = [self.documents[place] for place in np.flatnonzero(self._sizes)]
+        self._pieces = Pieces(readable) if self.use_pieces else None
+        in_japanese = ((self._languages == Language.JAPANESE).to_numpy() & (self._sizes > 0)).nonzero()[0]
+        if len(in_japanese) and not self._pieces:
             try:
                 japanese.analyser()
             except ConceptMineError as error:
-                self.problems[place] = str(error)
-                self._sizes[place] = 0
+                self.problems |= dict.fromkeys(in_japanese.tolist(), str(error))
+                self._sizes[in_japanese] = 0
 
     def _readable(self, place: int, document: Document) -> str:
         """The title and text as one, or nothing if they cannot be used."""
@@ -70,24 +73,33 @@ class Corpus:
         places = np.flatnonzero((self._languages == language).to_numpy() & (self._sizes > 0))
         batch = np.cumsum(self._sizes[places]) // BATCH_CHARACTERS
         for part in np.split(places, np.flatnonzero(np.diff(batch)) + 1) if len(places) else []:
-            yield part, read_words([self.documents[place] for place in part], language, self.segment)
+            yield part, read_words([self.documents[place] for place in part], language, self._pieces)
 
-    def batches(self, preferred: Keys, *, together: bool) -> Iterator[Batch]:
+    def all_words(self) -> Iterator[tuple[Ints, Words]]:
+        for language in Language:
+            yield from self.words(language)
+
+    def slices(self, spans: pl.DataFrame) -> list[str]:
+        """The source text of each `field`, `start` and `end`."""
+        rows = spans.select("field", "start", "end").iter_rows()
+        return [self.documents[field // 2][field % 2][start:end] for field, start, end in rows]
+
+    def batches(self, wanted: Keys, *, together: bool) -> Iterator[Batch]:
         """With `together`, each batch carries the counts of all documents in its language."""
         for language in Language:
-            counts, kept = self._count(language, preferred) if together else (None, [])
-            for places, candidates in kept or self._candidates(language, preferred):
+            counts, kept = self._count(language, wanted) if together else (None, [])
+            for places, candidates in kept or self._candidates(language, wanted):
                 yield Batch(places, candidates, counts)
 
-    def _candidates(self, language: Language, preferred: Keys) -> Iterator[tuple[Ints, Candidates]]:
+    def _candidates(self, language: Language, wanted: Keys) -> Iterator[tuple[Ints, Candidates]]:
         for places, words in self.words(language):
-            yield places, find_candidates(words, preferred)
+            yield places, find_candidates(words, wanted)
 
     def _count(
-        self, language: Language, preferred: Keys
+        self, language: Language, wanted: Keys
     ) -> tuple[CorpusCounts | None, list[tuple[Ints, Candidates]]]:
         counts, kept = None, []
-        for places, candidates in self._candidates(language, preferred):
+        for places, candidates in self._candidates(language, wanted):
             counts = CorpusCounts.of(candidates) + counts if counts else CorpusCounts.of(candidates)
             if self._sizes.sum() <= KEPT_CHARACTERS:
                 kept.append((places, candidates))

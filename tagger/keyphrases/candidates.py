@@ -36,8 +36,6 @@ class Candidates:
     open_left: Bools
     open_right: Bools
     """Whether the noun phrase goes on past that end of the mention."""
-    preferred: Bools
-    """For each phrase, whether the user already has it."""
 
     def __len__(self) -> int:
         return len(self.earliest)
@@ -85,45 +83,45 @@ class Candidates:
         return (sums[stop] - sums[first]).astype(np.float32)
 
 
-def find_candidates(words: Words, preferred: Keys) -> Candidates:
-    """Noun phrases and their parts; other spans if they recur, are quoted or are among the sorted `preferred`."""
-    first, stop = _spans(words, MAX_PREFERRED_WORDS if len(preferred) else MAX_WORDS, bool(len(preferred)))
+def find_candidates(words: Words, wanted: Keys) -> Candidates:
+    """Noun phrases and their parts, other spans that recur, and any span with a sorted `wanted` key."""
+    first, stop = _spans(words, of_any_form=bool(len(wanted)))
     keys = words.keys(first, stop)
-    wanted = find(keys, preferred)[1] & ((stop - first > 1) | words.content[first])
-    formed = _has_edges(words, first, stop) & (stop - first <= MAX_WORDS)
-    phrase, _ = group(in_document(keys, words.document[first]))
-    recurs = np.bincount(phrase)[phrase] > 1
-    kept = wanted | (formed & (recurs | _is_noun_phrase(words, first, stop)))
+    is_wanted = find(keys, wanted)[1] & ((stop - first > 1) | (words.role[first] <= Role.ADVERB))
+    possible = is_wanted | (_has_edges(words, first, stop) & (stop - first <= MAX_WORDS))
+    first, stop = first[possible], stop[possible]
 
+    phrase, _ = group(in_document(keys[possible], words.document[first]))
+    kept = is_wanted[possible] | (np.bincount(phrase)[phrase] > 1) | _is_noun_phrase(words, first, stop)
     first, stop = first[kept], stop[kept]
     phrase, earliest = group(phrase[kept].astype(np.uint64))
-    goes_on = words.content & np.roll(words.content, 1) & ~words.opens_line
-    is_preferred = np.bincount(phrase, wanted[kept]) > 0
-    return Candidates(
-        words,
-        first,
-        stop,
-        phrase,
-        earliest,
-        goes_on[first],
-        _head_follows(words, goes_on)[stop],
-        is_preferred,
-    )
+
+    return Candidates(words, first, stop, phrase, earliest, *open_ends(words, words.content, first, stop))
 
 
-def _can_start(words: Words) -> Bools:
+def open_ends(words: Words, nominal: Bools, first: Ints, stop: Ints) -> tuple[Bools, Bools]:
+    """Whether a run of `nominal` words goes on before each span, and whether it goes on to a noun after it."""
+    goes_on = nominal & np.roll(nominal, 1) & ~words.opens_line
+    place = np.arange(len(words))
+    next_head = np.minimum.accumulate(np.where(words.role <= Role.SUFFIX, place, len(words))[::-1])[::-1]
+    next_break = np.minimum.accumulate(np.where(goes_on, len(words), place)[::-1])[::-1]
+    return goes_on[first], (next_head < next_break)[stop]
+
+
+def can_start(words: Words) -> Bools:
     return words.content & (words.role != Role.SUFFIX)
 
 
-def _can_end(words: Words) -> Bools:
+def can_end(words: Words) -> Bools:
     return (words.role <= Role.SUFFIX) | (words.role == Role.NUMBER)
 
 
-def _spans(words: Words, longest: int, of_any_form: bool) -> tuple[Ints, Ints]:
+def _spans(words: Words, of_any_form: bool) -> tuple[Ints, Ints]:
     """Spans that cross no punctuation and split no compound, in the order of the text."""
+    longest = MAX_PREFERRED_WORDS if of_any_form else MAX_WORDS
     is_word = words.role < Role.OPEN
-    starts = np.flatnonzero(~words.bound & (is_word if of_any_form else _can_start(words)))
-    ends = np.flatnonzero(~np.roll(words.bound, -1) & (is_word if of_any_form else _can_end(words)))
+    starts = np.flatnonzero(~words.bound & (is_word if of_any_form else can_start(words)))
+    ends = np.flatnonzero(~np.roll(words.bound, -1) & (is_word if of_any_form else can_end(words)))
     barriers = np.flatnonzero(~is_word | words.opens_line)
     reach = np.minimum(barriers[np.searchsorted(barriers, starts, side="right")], starts + longest)
     low = np.searchsorted(ends, starts)
@@ -135,9 +133,9 @@ def _spans(words: Words, longest: int, of_any_form: bool) -> tuple[Ints, Ints]:
 
 def _has_edges(words: Words, first: Ints, stop: Ints) -> Bools:
     """Starts and ends as a noun phrase does, and holds a noun."""
-    nouns = bounds_of((words.role < Role.SUFFIX).astype(np.int64))
+    nouns = bounds_of(words.role < Role.SUFFIX)
     suffixed = (words.role[stop - 1] == Role.SUFFIX) & (words.role[first] != Role.NUMBER)
-    return _can_start(words)[first] & _can_end(words)[stop - 1] & ((nouns[stop] > nouns[first]) | suffixed)
+    return can_start(words)[first] & can_end(words)[stop - 1] & ((nouns[stop] > nouns[first]) | suffixed)
 
 
 def _is_noun_phrase(words: Words, first: Ints, stop: Ints) -> Bools:
@@ -145,14 +143,6 @@ def _is_noun_phrase(words: Words, first: Ints, stop: Ints) -> Bools:
     may_link = among(words.role, Role.OF, Role.AND, Role.VERB, Role.ADVERB)
     oddness = bounds_of(np.where(words.content, 0, np.where(may_link, 1, 2)))
     quoted = (words.role[first - 1] == Role.OPEN) & (words.role[stop] == Role.CLOSE)
-    lower_case = bounds_of((words.content & ~words.vocabulary.capitalised[words.word]).astype(np.int64))
+    lower_case = bounds_of(words.content & ~words.vocabulary.capitalised[words.word])
     named = lower_case[stop] == lower_case[first]
     return (oddness[stop] - oddness[first] <= 1) | quoted | named
-
-
-def _head_follows(words: Words, goes_on: Bools) -> Bools:
-    """For each word, whether the noun phrase before it goes on to a noun here or later."""
-    place = np.arange(len(words))
-    next_head = np.minimum.accumulate(np.where(words.role <= Role.SUFFIX, place, len(words))[::-1])[::-1]
-    next_break = np.minimum.accumulate(np.where(goes_on, len(words), place)[::-1])[::-1]
-    return next_head < next_break

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from miner.arrays import Bools
 from tagger.keyphrases.candidates import Candidates
 from tagger.keyphrases.keys import Tally
 
@@ -41,5 +40,5 @@ class CorpusCounts:
         )
 
 
-def stressed(candidates: Candidates) -> np.typing.NDArray[np.bool_]:
+def stressed(candidates: Candidates) -> Bools:
     return (candidates.count > 1) | candidates.words.in_heading[candidates.first[candidates.earliest]]

@@ -1,4 +1,7 @@
-"""The log-odds of a keyphrase as a weighted sum of signals. These weights are chosen, not fitted."""
+"""The log-odds of a keyphrase as a weighted sum of signals.
+
+The weights are round numbers chosen by reading results, not fitted. docs/keyphrases.md says on what.
+"""
 
 import numpy as np
 
@@ -6,30 +9,41 @@ from miner.arrays import Floats
 from tagger.keyphrases.signals import Signals
 from tagger.keyphrases.vocabulary import Language
 
-_COMMON = {
+# About one candidate in twenty is a keyphrase, and this makes the scores average that.
+BIAS = -4.0
+
+_IN_ANY_LANGUAGE = {
+    # The document stresses it.
     "count": 1.0,
+    "long_text": -1.0,
+    "in_heading": 1.0,
+    "position": -0.2,
+    "positionrank": 0.5,
+    # It is a unit, not a fragment of a longer phrase.
     "whole": 1.0,
     "open_left": -0.5,
     "open_right": -0.5,
     "absorbed": -1.0,
-    "in_heading": 1.0,
-    "position": -0.2,
-    "mean_idf": 0.2,
     "other_words": -2.0,
+    # It says something particular.
+    "mean_idf": 0.2,
     "numbers": -1.0,
     "general_words": -1.0,
     "general_end": -1.0,
     "one_character": -3.0,
+    # Other documents use it as a term too.
     "stressed_elsewhere": 0.5,
     "established": 0.3,
-    "positionrank": 0.5,
 }
 WEIGHTS = {
-    Language.ENGLISH: _COMMON | {"one_word": -1.5},
-    Language.CHINESE: _COMMON | {"excess_characters": -0.5, "two_characters": -0.5},
-    Language.JAPANESE: _COMMON | {"two_characters": -0.5},
+    Language.ENGLISH: _IN_ANY_LANGUAGE | {"one_word": -1.5, "established": 0.6},
+    # Chinese strings verbs and nouns together, so a whole run is less often one term.
+    Language.CHINESE: _IN_ANY_LANGUAGE
+    | {"whole": 0.7, "in_heading": 1.3, "two_characters": -0.5, "excess_characters": -0.5},
+    # Japanese marks its terms by katakana and brackets, and is slower to come to its subject.
+    Language.JAPANESE: _IN_ANY_LANGUAGE
+    | {"in_heading": 0.5, "position": -0.1, "two_characters": -1.0, "katakana": 0.5, "bracketed": 1.0},
 }
-BIAS = -4.0
 
 
 def log_odds(signals: Signals, language: Language) -> Floats:

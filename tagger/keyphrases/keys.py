@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from miner.arrays import Bools, Ints, bounds_of, ints
 
 Keys = NDArray[np.uint64]
+NO_KEYS: Keys = np.zeros(0, dtype=np.uint64)
 
 # Any large odd numbers will do: an odd one has an inverse modulo 2**64. Saved filters hold keys.
-_BASE = 0x9E3779B97F4A7C15
-_INVERSE = pow(_BASE, -1, 2**64)
+BASE = 0x9E3779B97F4A7C15
+_INVERSE = pow(BASE, -1, 2**64)
 _DOCUMENT_SALT = np.uint64(0xC2B2AE3D27D4EB4F)
 
 
@@ -43,7 +44,7 @@ class SpanKeys:
     def over(cls, keys: Keys, sizes: Ints) -> "SpanKeys":
         """For a sequence of pieces with these keys and numbers of characters."""
         longest = int(sizes.max(initial=0))
-        shifts = _running_products(_powers(_BASE, longest)[sizes])
+        shifts = _running_products(_powers(BASE, longest)[sizes])
         sums = np.cumsum(np.concatenate((np.zeros(1, np.uint64), keys * shifts[:-1])))
         return cls(sums, _running_products(_powers(_INVERSE, longest)[sizes]))
 

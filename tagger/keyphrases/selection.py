@@ -4,14 +4,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from miner.arrays import Floats, Ints, bounds_of, owners, ranges
+from miner.arrays import Bools, Floats, Ints, bounds_of, first_of_each, ranges
 from tagger.keyphrases.candidates import Candidates
 from tagger.keyphrases.records import Keyphrase
 
 # Overlaps are looked for among this many times the phrases asked for.
-SHORTLIST = 4
-# What is left of the score of a phrase that only ever occurs overlapping better ones.
-OVERLAPPED = 0.4
+SHORTLIST = 6
+MIN_SHORTLIST = 60
+# A phrase is a near-duplicate when better ones take up this share of the words of all its mentions.
+NEAR_DUPLICATE = 0.75
+DECIMALS = 4
 
 
 def best(document: Ints, scores: Floats, top: int) -> Ints:
@@ -24,33 +26,49 @@ def best(document: Ints, scores: Floats, top: int) -> Ints:
     return places[ranges(bounds_of(counts)[:-1], counts.clip(max=top))]
 
 
-def fold_overlaps(candidates: Candidates, scores: Floats, top: int) -> Floats:
-    """Lower each phrase by the share of its mentions that overlap a better phrase's. Outsiders get 0."""
-    shortlist = best(candidates.document, scores, SHORTLIST * top)
-    rank = np.full(len(candidates), len(shortlist))
-    rank[shortlist] = np.arange(len(shortlist))
-    mentions = np.flatnonzero(rank[candidates.phrase] < len(shortlist))
-    sizes = candidates.stop[mentions] - candidates.first[mentions]
-    covered, mention = ranges(candidates.first[mentions], sizes), owners(sizes)
-    own_rank = rank[candidates.phrase[mentions]][mention]
+def drop_near_duplicates(
+    candidates: Candidates, scores: Floats, exempt: Bools, top: int, overlapped: float = 1.0
+) -> Floats:
+    """Give 0 to near-duplicates of better phrases, and lower the rest by `overlapped ** overlap`.
 
-    best_rank = np.full(len(candidates.words), len(shortlist))
-    np.minimum.at(best_rank, covered, own_rank)
-    overlap = np.zeros(len(candidates.phrase))
-    overlap[mentions] = np.bincount(mention, best_rank[covered] < own_rank) / sizes
-    share = candidates.over_mentions(overlap) / candidates.count
-    return np.where(rank < len(shortlist), scores * OVERLAPPED**share, 0).astype(np.float32)
+    Goes down the ranking of all documents at once, marking the words that the phrases kept take up.
+    """
+    shortlist = best(candidates.document, scores, max(SHORTLIST * top, MIN_SHORTLIST))
+    document = candidates.document[shortlist]
+    rank = np.full(len(candidates), -1)
+    rank[shortlist] = np.arange(len(shortlist)) - np.searchsorted(document, document)
+
+    mentions = np.flatnonzero(rank[candidates.phrase] >= 0)
+    mentions = mentions[np.argsort(candidates.phrase[mentions], kind="stable")]
+    mentions = mentions[np.argsort(rank[candidates.phrase[mentions]], kind="stable")]
+    sizes = candidates.stop[mentions] - candidates.first[mentions]
+    word, phrase = ranges(candidates.first[mentions], sizes), np.repeat(candidates.phrase[mentions], sizes)
+
+    taken = np.zeros(len(candidates.words), dtype=np.bool_)
+    folded = np.zeros_like(scores)
+    for low, high in pairwise(bounds_of(np.bincount(rank[phrase]))):
+        starts = first_of_each(phrase[low:high])
+        phrases, counts = phrase[low:high][starts], np.diff(starts, append=high - low)
+        overlap = np.add.reduceat(taken[word[low:high]], starts) / counts
+        overlap[exempt[phrases]] = 0
+        kept = overlap < NEAR_DUPLICATE
+        folded[phrases] = kept * scores[phrases] * overlapped**overlap
+        taken[word[low:high][np.repeat(kept, counts)]] = True
+    return folded
+
+
+def describe(candidates: Candidates, rows: Ints, scores: Floats) -> list[Keyphrase]:
+    words = candidates.words
+    first, stop = (edge[rows] for edge in candidates.span)
+    field, start, end = words.offsets(first, stop)
+    names = np.array(["title", "text"], dtype=object)[field % 2]
+    rounded = scores[rows].astype(np.float64).round(DECIMALS).tolist()
+    return list(map(Keyphrase, words.slices(first, stop), rounded, names, start.tolist(), end.tolist()))
 
 
 def keyphrases(candidates: Candidates, scores: Floats, top: int) -> list[list[Keyphrase]]:
-    chosen = best(candidates.document, scores, top)
-    words = candidates.words
-    first, stop = (edge[chosen] for edge in candidates.span)
-    field, start, end = words.offsets(first, stop)
-    names = np.array(["title", "text"], dtype=object)[field % 2]
-    rounded = scores[chosen].astype(np.float64).round(4)
-    found = list(
-        map(Keyphrase, words.slices(first, stop), rounded.tolist(), names, start.tolist(), end.tolist())
-    )
-    bounds = np.searchsorted(candidates.document[chosen], np.arange(len(words.documents) + 1)).tolist()
-    return [found[low:high] for low, high in pairwise(bounds)]
+    """Each document's best phrases."""
+    rows = best(candidates.document, scores, top)
+    found = describe(candidates, rows, scores)
+    bounds = np.searchsorted(candidates.document[rows], np.arange(len(candidates.words.documents) + 1))
+    return [found[low:high] for low, high in pairwise(bounds.tolist())]

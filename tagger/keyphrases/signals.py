@@ -18,6 +18,14 @@ Measures = dict[str, NDArray[Any]]
 PRIOR_DOCUMENTS = 20
 # The everyday frequencies are turned into shares of documents of this many words.
 TYPICAL_WORDS = 200
+# No word is taken to be in a smaller share of documents than this.
+RAREST_SHARE = 1e-4
+# In words. Past this, a phrase recurs just because the text goes on.
+LONG_TEXT = 500
+# A phrase that this many documents use is an established term, and more add nothing.
+ESTABLISHED = 10
+# Few Chinese terms have more characters than this.
+USUAL_CHARACTERS = 6
 
 
 def word_idf(candidates: Candidates, counts: CorpusCounts | None) -> Floats:
@@ -27,7 +35,7 @@ def word_idf(candidates: Candidates, counts: CorpusCounts | None) -> Floats:
     if counts:
         others = counts.with_word[vocabulary.key].clip(min=1) - 1
         share = (others + PRIOR_DOCUMENTS * share) / (counts.documents - 1 + PRIOR_DOCUMENTS)
-        share = share.clip(min=1e-4)
+        share = share.clip(min=RAREST_SHARE)
     idf: Floats = -np.log(share)[candidates.words.word]
     return idf
 
@@ -59,7 +67,8 @@ def _use(candidates: Candidates) -> Measures:
         "position": np.log1p(position),
         "relative_position": position / length,
         "spread": (latest - earliest) / length,
-        "document_length": np.log(length.clip(max=500)),
+        "document_length": np.log(length.clip(max=LONG_TEXT)),
+        "long_text": np.log(length.clip(min=LONG_TEXT) / LONG_TEXT),
         "bracketed": candidates.over_mentions((before == Role.OPEN) & (after == Role.CLOSE)) > 0,
         "glossed": candidates.over_mentions(after == Role.OPEN) > 0,
         "listed": candidates.over_mentions(
@@ -104,7 +113,7 @@ def _form(candidates: Candidates) -> Measures:
         "characters": np.log(characters),
         "one_character": characters == 1,
         "two_characters": characters == 2,
-        "excess_characters": (characters - 6).clip(0, 10),
+        "excess_characters": (characters - USUAL_CHARACTERS).clip(0, 2 * USUAL_CHARACTERS),
         "capitalised": candidates.over_words(capital) / size,
         "capital_follows": capital[stop] & ~capital[stop - 1],
         "acronym": candidates.over_words(vocabulary.acronym[word]) / size,
@@ -172,7 +181,7 @@ def _spread(candidates: Candidates, counts: CorpusCounts | None) -> Measures:
     first, stop = candidates.span
     return {
         "shared": np.log1p(others),
-        "established": np.log1p(whole.clip(max=10)) * (stop - first > 1),
+        "established": np.log1p(whole.clip(max=ESTABLISHED)) * (stop - first > 1),
         "whole_elsewhere": np.log((whole + 1) / (others + 2) * 2),
         "stressed_elsewhere": np.log((stress + 1) / (others + 4) * 4),
     }

@@ -1,5 +1,6 @@
 """What is known of each distinct word before its context is seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,10 +13,11 @@ from miner.languages import chinese, japanese
 from miner.languages.chinese import phrases as chinese_phrases
 from miner.languages.english import phrases as english_phrases
 from miner.languages.japanese import phrases as japanese_phrases
-from miner.languages.roles import Role, Roles, commonness, look_up
+from miner.languages.roles import Role, Roles, commonness, general_words, look_up
 from miner.text import UNSPACED, fold
-from miner.tokens import Segmenter
-from tagger.keyphrases.keys import Keys, keys_of
+from miner.tokens import Segmenter, tokenize
+from tagger.keyphrases.keys import Keys, SpanKeys, keys_of
+from tagger.keyphrases.pieces import SOUTHEAST_ASIAN, Pieces
 
 # Words that the frequency lists lack are rarer than 1 in a million, which is 3 on this scale.
 UNLISTED_ZIPF = 2.5
@@ -24,11 +26,7 @@ LETTERS_PER_CHARACTER = 4
 # Japanese prose is over half kana; Chinese may quote a little.
 MIN_KANA_SHARE = 0.15
 
-_SYMBOLS = {
-    Role.STOP: ". ! ? 。 … ... | # •",
-    Role.OPEN: "( [ { 「 『 《 〈 【 〔 “ ‘",
-    Role.CLOSE: ") ] } 」 』 》 〉 】 〕 ” ’",
-}
+_SYMBOLS = {Role.STOP: [*".!?。|#•", "..."], Role.OPEN: "([{「『《〈【〔“‘", Role.CLOSE: ")]}」』》〉】〕”’"}
 HYPHENS = ["-", "‐", "‑", "_"]
 LOOSE_JOINERS = ["・", "･", "·", "/", "&", "–", "=", "＝", "－", "／"]
 
@@ -73,6 +71,14 @@ def stems_of(plain: pl.Series) -> pl.Series:
     return pl.Series(Stemmer.Stemmer("english", 0).stemWords(letters.to_list()), dtype=pl.String)
 
 
+def phrase_keys(phrases: Sequence[str]) -> Keys:
+    """The key that each phrase would have in a document."""
+    tokens = tokenize(pl.Series(phrases, dtype=pl.String), segment=lambda runs: runs)
+    stems = stems_of(plain_forms(tokens.vocabulary))
+    keys = SpanKeys.over(keys_of(stems)[tokens.word], ints(stems.str.len_chars())[tokens.word])
+    return keys(tokens.bounds[:-1], tokens.bounds[1:])
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """One value for each distinct spelling."""
@@ -92,37 +98,43 @@ class Vocabulary:
     full_stop: Bools
 
 
-def describe(spellings: pl.Series, language: Language) -> Vocabulary:
+def describe(spellings: pl.Series, language: Language, pieces: Pieces | None) -> Vocabulary:
     plain = plain_forms(spellings)
     stems = stems_of(plain)
-    unspaced = spellings.str.contains(rf"^[{UNSPACED}]").to_numpy()
-    acronym = spellings.str.contains(r".\p{Lu}").to_numpy()
-    local = japanese_phrases if language is Language.JAPANESE else chinese_phrases
+    unspaced = spellings.str.contains(rf"^[{UNSPACED}{SOUTHEAST_ASIAN}]").to_numpy()
+    # Chinese characters in an English text are read as Chinese.
+    local = Language.JAPANESE if language is Language.JAPANESE else Language.CHINESE
 
     role = english_phrases.roles(plain).to_numpy().astype(np.int8)
     zipf = _zipf(plain, Language.ENGLISH)
     if unspaced.any():
-        role[unspaced] = local.roles(plain.filter(unspaced)).to_numpy()
-        zipf[unspaced] = _zipf(plain.filter(unspaced), language if language != "en" else Language.CHINESE)
+        role[unspaced] = _unspaced_roles(plain.filter(unspaced), local, pieces).to_numpy()
+        zipf[unspaced] = _zipf(plain.filter(unspaced), local)
     role[plain.str.contains(r"^[\d.,/]+(?:st|nd|rd|th)?$").to_numpy()] = Role.NUMBER
     symbol = (stems == "").to_numpy()
     role[symbol] = _symbol_roles(spellings.filter(symbol))
 
-    general_words = pl.Series(f"{english_phrases.GENERAL_WORDS} {local.GENERAL_WORDS}".split())
+    general = [*general_words("english"), *general_words(local.name.lower())]
     return Vocabulary(
         key=keys_of(stems),
         stem_size=ints(stems.str.len_chars()),
         role=role,
         zipf=zipf,
-        general=plain.str.strip_suffix("s").is_in(general_words.implode()).to_numpy(),
+        general=plain.str.strip_suffix("s").is_in(general).to_numpy(),
         unspaced=unspaced,
         katakana=spellings.str.contains(r"^\p{Katakana}").to_numpy(),
         capitalised=spellings.str.contains(r"^\p{Lu}").to_numpy(),
-        acronym=acronym,
+        acronym=spellings.str.contains(r".\p{Lu}").to_numpy(),
         hyphen=spellings.is_in(HYPHENS).to_numpy(),
         loose_joiner=spellings.is_in(LOOSE_JOINERS).to_numpy(),
         full_stop=(spellings == ".").to_numpy(),
     )
+
+
+def _unspaced_roles(words: pl.Series, language: Language, pieces: Pieces | None) -> pl.Series:
+    if pieces is None:
+        return (japanese_phrases if language is Language.JAPANESE else chinese_phrases).roles(words)
+    return pieces.roles(words, language.name.lower())
 
 
 def _zipf(plain: pl.Series, language: Language) -> Floats:

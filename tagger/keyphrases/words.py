@@ -10,8 +10,9 @@ import polars as pl
 from miner.arrays import Bools, Ints, bounds_of
 from miner.languages.english.phrases import in_context
 from miner.languages.roles import Role, Roles, among
-from miner.tokens import Segmenter, Tokens, tokenize
+from miner.tokens import Tokens, tokenize
 from tagger.keyphrases.keys import SpanKeys, code_points, group, in_document
+from tagger.keyphrases.pieces import Pieces
 from tagger.keyphrases.records import Document
 from tagger.keyphrases.vocabulary import Language, Vocabulary, describe
 
@@ -23,7 +24,7 @@ LONGEST_HEADING = 20
 
 @dataclass(frozen=True)
 class Words:
-    """The words and punctuation of the documents, in order. Hyphens and `・` inside a compound are left out."""
+    """The words and punctuation of the documents, in order, less any hyphen or `・` inside a compound."""
 
     documents: Sequence[Document]
     language: Language
@@ -97,10 +98,11 @@ class Words:
         return self.field[first], self.start[first], self.end[stop - 1]
 
 
-def read_words(documents: Sequence[Document], language: Language, segment: Segmenter | None = None) -> Words:
+def read_words(documents: Sequence[Document], language: Language, pieces: Pieces | None = None) -> Words:
     fields = [field + _END for document in documents for field in document]
-    tokens = tokenize(pl.Series(fields, dtype=pl.String), segment or language.segmenter)
-    vocabulary = describe(tokens.vocabulary, language)
+    texts = pl.Series(fields, dtype=pl.String)
+    tokens = pieces.tokenize(texts) if pieces else tokenize(texts, language.segmenter)
+    vocabulary = describe(tokens.vocabulary, language, pieces)
 
     tight, loose = _joiners(tokens, vocabulary)
     kept = np.flatnonzero(~(tight | loose))
@@ -152,7 +154,11 @@ def _roles(word: Ints, vocabulary: Vocabulary, bound: Bools, language: Language)
     named = vocabulary.capitalised[word] & (np.roll(role, 1) < Role.OPEN)
     role[named & among(role, Role.VERB, Role.ADJECTIVE, Role.PARTICIPLE) & ~bound] = Role.NAME
     # Any word may be part of a compound: `state-of-the-art`, `built-in`.
-    role[bound & (role == Role.NUMBER)] = Role.NOUN
-    role[bound & (role > Role.NUMBER)] = Role.NOUN
-    role[np.roll(bound, -1) & (role >= Role.NUMBER)] = Role.ADJECTIVE
+    content = role <= Role.NUMBER
+    role[bound & ~content] = Role.NOUN
+    role[np.roll(bound, -1) & ~content] = Role.ADJECTIVE
+    # But `e.g.` and `i.e.` are no compounds.
+    letter = ((vocabulary.stem_size == 1) & ~vocabulary.capitalised & (vocabulary.role != Role.NUMBER))[word]
+    second = np.flatnonzero(bound & letter & np.roll(letter, 1))
+    role[second] = role[second - 1] = Role.FUNCTION
     return role

@@ -3,15 +3,8 @@
 import polars as pl
 
 from miner.languages import japanese
-from miner.languages.roles import Role, look_up
+from miner.languages.roles import Role, look_up, role_table
 
-_BY_WORD = {
-    Role.OF: "の",
-    Role.AND: "と や 及び および",
-    Role.FUNCTION: """こと もの ため とき ところ よう ほう わけ うち はず さん 様 氏 等 ら たち ごと 方 事 為
-        時 際 場合 以上 以下 以外 以降 お ご 御 各 約""",
-    Role.SUFFIX: "的 性 化 者 率 型 式 用",
-}
 # The first that matches counts.
 _BY_TAG = {
     Role.NAME: "^名詞-固有名詞",
@@ -25,10 +18,6 @@ _BY_TAG = {
     Role.DETERMINER: "^連体詞",
 }
 
-# Nouns that any text may use, whatever it is about.
-GENERAL_WORDS = """必要 可能 方法 使用 利用 紹介 説明 解説 結果 問題 内容 情報 関係 目的 意味 理由 部分
-    対象 状態 状況 今回 一般 重要 自分 記事 ページ 確認 対応 実施 存在 特徴"""
-
 
 def roles(words: pl.Series) -> pl.Series:
     """The usual role of each word."""
@@ -37,7 +26,7 @@ def roles(words: pl.Series) -> pl.Series:
     tagged = pl.DataFrame({"word": words, "tag": japanese.tag(words)})
     return tagged.select(
         pl.coalesce(
-            look_up(word, _BY_WORD),
+            look_up(word, role_table("japanese", "words")),
             # Out of their sentence, short endings and particles would pass for nouns.
             pl.when(word.str.contains(r"^\p{Hiragana}{1,2}$")).then(int(Role.FUNCTION)),
             pl.when(word.str.contains(r"^[\p{Katakana}ー]+$") & ~tag.str.starts_with("名詞")).then(
