@@ -30,10 +30,14 @@ class ReadReport:
     """What reading a source found. It is complete once the source's batches are used up."""
 
     rows: int = 0
+    """Usable and dropped rows together."""
     dropped: Counter[str] = field(default_factory=Counter)
     """Rows dropped, by cause."""
     examples: dict[str, str] = field(default_factory=dict)
     """For each cause, the first such row: its file, its line number and its masked text."""
+    unfinished: int | None = None
+    """The offset of a last line of CSV or plain text that has no line end. It may have been cut short
+    and still look whole, so a longer copy of the file can differ in this row."""
 
 
 class ClickSource(Protocol):

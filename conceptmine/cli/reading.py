@@ -1,0 +1,89 @@
+"""The options of every command that reads logs or articles."""
+
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from conceptmine.cli.output import counted, say
+from miner.errors import ConceptMineError
+
+if TYPE_CHECKING:
+    from miner.clicks import ReadReport
+    from miner.logs import ReadOptions
+    from miner.logs.options import DateOrder as Order
+
+Logs = Annotated[
+    list[str], typer.Argument(metavar="LOG...", help="Click logs: files, folders, or - for standard input.")
+]
+Articles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--articles",
+        metavar="PATH",
+        help="A file or folder of articles, to give a title to clicks that have only an id or URL.",
+    ),
+]
+Layout = Annotated[
+    str | None,
+    typer.Option(
+        "--layout",
+        metavar="NAME",
+        help="columns, ubi, search-console, or for a log without a header: list, orcas, sogou. "
+        "Default: found from the columns.",
+    ),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=NAME",
+        help="The column that holds a field, such as query=Suchbegriff or title=result.name. May be repeated.",
+    ),
+]
+Encoding = Annotated[
+    str,
+    typer.Option("--encoding", metavar="NAME", help="The encoding of text without a byte-order mark."),
+]
+DateOrder = Annotated[
+    str | None,
+    typer.Option(
+        "--date-order", metavar="ORDER", help="day-first or month-first, for dates like 01/02/2026."
+    ),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--base-url", metavar="URL", help="The site that relative URLs, and a folder's articles, belong to."
+    ),
+]
+
+
+def read_options(
+    layout: str | None = None,
+    columns: list[str] | None = None,
+    encoding: str = "utf-8",
+    date_order: str | None = None,
+    base_url: str | None = None,
+) -> "ReadOptions":
+    from miner.logs import ReadOptions
+
+    named = {}
+    for column in columns or []:
+        field, equals, name = column.partition("=")
+        if not equals:
+            raise ConceptMineError(f"--column {column} names no field. Write it as --column query={column}")
+        named[field.strip().lower()] = name.strip()
+    return ReadOptions(layout, named, encoding, cast("Order | None", date_order), base_url)
+
+
+def dropped_lines(report: "ReadReport") -> list[str]:
+    """A line for each cause of dropped rows, with its count and example."""
+    return [
+        f"{counted(count, 'row')}: {cause} ({report.examples[cause]})"
+        for cause, count in report.dropped.most_common()
+    ]
+
+
+def say_dropped(report: "ReadReport") -> None:
+    for line in dropped_lines(report):
+        say(f"Dropped {line}")

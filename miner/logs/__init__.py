@@ -1,0 +1,29 @@
+"""Reads click logs, articles and other tables in the forms that people have them."""
+
+from miner.logs.articles import ARTICLES, ArticleSource, open_articles, read_articles
+from miner.logs.inputs import Input, Inputs
+from miner.logs.layouts import LAYOUTS, Layout
+from miner.logs.messages import read_messages
+from miner.logs.options import ReadOptions
+from miner.logs.sources import LogSource, open_logs
+from miner.logs.tables import read_table
+from miner.logs.titles import title_lookup
+from miner.logs.urls import canonical_urls
+
+__all__ = [
+    "ARTICLES",
+    "LAYOUTS",
+    "ArticleSource",
+    "Input",
+    "Inputs",
+    "Layout",
+    "LogSource",
+    "ReadOptions",
+    "canonical_urls",
+    "open_articles",
+    "open_logs",
+    "read_articles",
+    "read_messages",
+    "read_table",
+    "title_lookup",
+]

@@ -1,0 +1,53 @@
+"""Google Search Console: the bulk export's anonymised rows, and the unnamed `keys` of the API's reply."""
+
+import polars as pl
+
+from miner.errors import ConceptMineError
+
+ANONYMISED = "query anonymised by Google"
+
+# The reply lists a row's dimensions in the order of the request, without their names.
+DIMENSIONS = {
+    "url": r"^https?://",
+    "date": r"^\d{4}-\d\d-\d\d(?:T|$)",
+    "device": r"^(?:DESKTOP|MOBILE|TABLET)$",
+    "appearance": r"^[A-Z]+(?:_[A-Z0-9]+)+$|^VIDEO$",
+}
+COUNTRY = r"^[a-z]{3}$"
+# A lone dimension of three-letter values is queries (`bmw`, `suv`) unless one of these is among them.
+LARGE_COUNTRIES = ["usa", "gbr", "ind", "deu", "fra", "chn", "jpn", "bra", "aus", "twn"]
+
+
+def prepare(fields: pl.DataFrame) -> pl.DataFrame:
+    if "keys" in fields.columns and "query" not in fields.columns:
+        fields = fields.with_columns(**_dimensions(fields["keys"]))
+    if "anonymised" in fields.columns:
+        is_anonymised = pl.col("anonymised").cast(pl.String).str.contains(r"(?i)^\s*(?:true|1)\s*$")
+        fields = fields.with_columns(cause=pl.when(is_anonymised).then(pl.lit(ANONYMISED)))
+    return fields
+
+
+def _dimensions(keys: pl.Series) -> dict[str, pl.Series]:
+    if not keys.count():
+        return {}
+    values = keys.str.json_decode(pl.List(pl.String))
+    columns = [values.list.get(index, null_on_oob=True) for index in range(len(values.drop_nulls()[0]))]
+    named, unnamed = {}, []
+    for column in columns:
+        name = next((name for name, form in DIMENSIONS.items() if column.str.contains(form).all()), None)
+        if name is None:
+            unnamed.append(column)
+        else:
+            named[name] = column
+    queries = [column for column in unnamed if not _are_countries(column, is_alone=len(unnamed) == 1)]
+    if len(queries) != 1:
+        raise ConceptMineError(
+            "This Search Console reply has no query among its keys. Ask the API for the dimensions "
+            '["query", "page", "date"].'
+        )
+    return named | {"query": queries[0]}
+
+
+def _are_countries(column: pl.Series, is_alone: bool) -> bool:
+    has_the_form = bool(column.str.contains(COUNTRY).all())
+    return has_the_form and (not is_alone or bool(column.is_in(LARGE_COUNTRIES).any()))
