@@ -64,15 +64,10 @@ def look_up(values: pl.Expr, table: Mapping[Role, Sequence[str]]) -> pl.Expr:
 
 
 @cache
-def commonness(language: str) -> pl.DataFrame:
-    """Each `word` in everyday use with its `zipf` value: log10 of its uses in a billion words."""
+def commonness(language: str) -> Mapping[str, float]:
+    """The Zipf value of each word in everyday use: log10 of its uses in a billion words."""
     import wordfreq
 
     # The list holds one band of words for each hundredth of a power of ten.
     bands = wordfreq.get_frequency_list(language, "small")
-    return pl.DataFrame(
-        {
-            "word": [word for band in bands for word in band],
-            "zipf": np.repeat(9 - np.arange(len(bands)) / 100, [len(band) for band in bands]),
-        }
-    )
+    return {word: 9 - number / 100 for number, band in enumerate(bands) for word in band}

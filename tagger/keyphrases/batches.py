@@ -1,6 +1,6 @@
 """Splits documents into batches of one language, and finds the candidates of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +11,7 @@ from miner.errors import ConceptMineError
 from miner.languages import japanese
 from tagger.keyphrases.candidates import Candidates, find_candidates
 from tagger.keyphrases.counts import CorpusCounts
-from tagger.keyphrases.keys import Keys
+from tagger.keyphrases.keys import KeySet
 from tagger.keyphrases.pieces import Pieces
 from tagger.keyphrases.records import Document
 from tagger.keyphrases.vocabulary import Language, languages_of
@@ -84,23 +84,19 @@ class Corpus:
         rows = spans.select("field", "start", "end").iter_rows()
         return [self.documents[field // 2][field % 2][start:end] for field, start, end in rows]
 
-    def batches(self, wanted: Keys, *, together: bool) -> Iterator[Batch]:
+    def batches(self, wanted: KeySet, *, together: bool) -> Iterator[Batch]:
         """With `together`, each batch carries the counts of all documents in its language."""
         for language in Language:
-            counts, kept = self._count(language, wanted) if together else (None, [])
-            for places, candidates in kept or self._candidates(language, wanted):
+            found: Iterable[tuple[Ints, Candidates]] = self._candidates(language, wanted)
+            counts = None
+            if together and self._sizes.sum() <= KEPT_CHARACTERS:
+                found = list(found)
+                counts = CorpusCounts.of(candidates for _, candidates in found)
+            elif together:
+                counts = CorpusCounts.of(candidates for _, candidates in self._candidates(language, wanted))
+            for places, candidates in found:
                 yield Batch(places, candidates, counts)
 
-    def _candidates(self, language: Language, wanted: Keys) -> Iterator[tuple[Ints, Candidates]]:
+    def _candidates(self, language: Language, wanted: KeySet) -> Iterator[tuple[Ints, Candidates]]:
         for places, words in self.words(language):
             yield places, find_candidates(words, wanted)
-
-    def _count(
-        self, language: Language, wanted: Keys
-    ) -> tuple[CorpusCounts | None, list[tuple[Ints, Candidates]]]:
-        counts, kept = None, []
-        for places, candidates in self._candidates(language, wanted):
-            counts = CorpusCounts.of(candidates) + counts if counts else CorpusCounts.of(candidates)
-            if self._sizes.sum() <= KEPT_CHARACTERS:
-                kept.append((places, candidates))
-        return counts, kept

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from miner.arrays import Bools, Floats, Ints, bounds_of, ranges
 from miner.languages.roles import Role, among
-from tagger.keyphrases.keys import Keys, find, group, in_document
+from tagger.keyphrases.keys import Keys, KeySet, group, in_document
 from tagger.keyphrases.words import Words
 
 # Under 1 in 100 of indexers' phrases is longer.
@@ -71,11 +72,11 @@ class Candidates:
     def count(self) -> Floats:
         return np.bincount(self.phrase).astype(np.float32)
 
-    def over_mentions(self, values: NDArray[np.generic]) -> Floats:
+    def over_mentions(self, values: NDArray[Any]) -> Floats:
         """For each phrase, the sum of a value that each mention has."""
-        return np.bincount(self.phrase, values, len(self)).astype(np.float32)  # type: ignore[arg-type]
+        return np.bincount(self.phrase, values, len(self)).astype(np.float32)
 
-    def over_words(self, values: NDArray[np.generic]) -> Floats:
+    def over_words(self, values: NDArray[Any]) -> Floats:
         """For each phrase, the sum of a value that each word has."""
         first, stop = self.span
         sums = np.zeros(len(values) + 1)
@@ -83,11 +84,11 @@ class Candidates:
         return (sums[stop] - sums[first]).astype(np.float32)
 
 
-def find_candidates(words: Words, wanted: Keys) -> Candidates:
-    """Noun phrases and their parts, other spans that recur, and any span with a sorted `wanted` key."""
+def find_candidates(words: Words, wanted: KeySet) -> Candidates:
+    """Noun phrases and their parts, other spans that recur, and any span with a `wanted` key."""
     first, stop = _spans(words, of_any_form=bool(len(wanted)))
     keys = words.keys(first, stop)
-    is_wanted = find(keys, wanted)[1] & ((stop - first > 1) | (words.role[first] <= Role.ADVERB))
+    is_wanted = wanted.holds(keys) & ((stop - first > 1) | (words.role[first] <= Role.ADVERB))
     possible = is_wanted | (_has_edges(words, first, stop) & (stop - first <= MAX_WORDS))
     first, stop = first[possible], stop[possible]
 
@@ -100,7 +101,7 @@ def find_candidates(words: Words, wanted: Keys) -> Candidates:
 
 
 def open_ends(words: Words, nominal: Bools, first: Ints, stop: Ints) -> tuple[Bools, Bools]:
-    """Whether a run of `nominal` words goes on before each span, and whether it goes on to a noun after it."""
+    """Whether a run of `nominal` words goes on before each span, and on to a noun after it."""
     goes_on = nominal & np.roll(nominal, 1) & ~words.opens_line
     place = np.arange(len(words))
     next_head = np.minimum.accumulate(np.where(words.role <= Role.SUFFIX, place, len(words))[::-1])[::-1]

@@ -1,10 +1,13 @@
 """How widely each word and phrase is used across the documents."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from miner.arrays import Bools
 from tagger.keyphrases.candidates import Candidates
-from tagger.keyphrases.keys import Tally
+from tagger.keyphrases.keys import NO_KEYS, Tally
 
 
 @dataclass(frozen=True)
@@ -20,24 +23,15 @@ class CorpusCounts:
     """Where it recurs or is in the heading."""
 
     @classmethod
-    def of(cls, candidates: Candidates) -> "CorpusCounts":
-        words = candidates.words
-        return cls(
-            len(words.documents),
-            Tally.of(words.vocabulary.key[words.word[words.terms[1]]]),
-            Tally.of(candidates.key),
-            Tally.of(candidates.key[candidates.whole[candidates.shown]]),
-            Tally.of(candidates.key[stressed(candidates)]),
-        )
-
-    def __add__(self, other: "CorpusCounts") -> "CorpusCounts":
-        return CorpusCounts(
-            self.documents + other.documents,
-            self.with_word + other.with_word,
-            self.with_phrase + other.with_phrase,
-            self.with_whole_phrase + other.with_whole_phrase,
-            self.with_stressed_phrase + other.with_stressed_phrase,
-        )
+    def of(cls, batches: Iterable[Candidates]) -> "CorpusCounts":
+        documents = 0
+        used = [(NO_KEYS.keys,) * 4]
+        for candidates in batches:
+            words, key = candidates.words, candidates.key
+            documents += len(words.documents)
+            terms = words.vocabulary.key[words.word[words.terms[1]]]
+            used.append((terms, key, key[candidates.whole[candidates.shown]], key[stressed(candidates)]))
+        return cls(documents, *(Tally.of(np.concatenate(keys)) for keys in zip(*used, strict=True)))
 
 
 def stressed(candidates: Candidates) -> Bools:

@@ -10,7 +10,7 @@ from miner.arrays import Bools, Floats
 from tagger.keyphrases import methods, selection
 from tagger.keyphrases.batches import Batch, Corpus
 from tagger.keyphrases.features import Features
-from tagger.keyphrases.keys import Keys, Tally, find
+from tagger.keyphrases.keys import KeySet, Tally
 from tagger.keyphrases.ranker import Ranker
 from tagger.keyphrases.records import Document, Extraction, Keyphrase, Method
 from tagger.keyphrases.substrings import repeated_phrases
@@ -62,15 +62,21 @@ class Extractor:
     def scores(self, corpus: Corpus, top: int, *, together: bool) -> Iterator[tuple[Batch, Floats]]:
         """Each batch with its phrases' scores. Near-duplicates and phrases far from the top have 0."""
         repeats = _repeats(corpus) if self.method is Method.SUBSTRINGS else None
-        wanted = np.union1d(self._preferred_keys, repeats.keys) if repeats else self._preferred_keys
+        wanted = self._preferred_keys
+        if repeats is not None:
+            wanted = KeySet(np.union1d(wanted.keys, repeats.keys))
         needs_counts = self.method in (*_LEARNING_METHODS, Method.TFIDF)
         for batch in corpus.batches(wanted, together=together and needs_counts):
             candidates = batch.candidates
-            favoured = find(candidates.key, self._preferred_keys)[1]
+            favoured = self._preferred_keys.holds(candidates.key)
             if self.method in _LEARNING_METHODS:
                 yield batch, self._chances(batch, favoured, top)
             else:
-                scores = methods.substrings(batch, repeats) if repeats else _PLAIN_METHODS[self.method](batch)
+                scores = (
+                    _PLAIN_METHODS[self.method](batch)
+                    if repeats is None
+                    else methods.substrings(batch, repeats)
+                )
                 scores = np.where(favoured, PREFERENCE * scores.clip(min=1), scores)
                 yield batch, selection.drop_near_duplicates(candidates, scores, favoured, top)
 
@@ -88,8 +94,8 @@ class Extractor:
         return odds / (1 + odds)
 
     @cached_property
-    def _preferred_keys(self) -> Keys:
-        return np.unique(phrase_keys(self.preferred))
+    def _preferred_keys(self) -> KeySet:
+        return KeySet(np.unique(phrase_keys(self.preferred)))
 
 
 def _repeats(corpus: Corpus) -> Tally:

@@ -3,12 +3,14 @@
 import io
 import warnings
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from miner.arrays import Bools, Floats, Ints
 from tagger.keyphrases.features import Features, as_matrix
-from tagger.keyphrases.keys import Keys, Tally, find
+from tagger.keyphrases.keys import Keys, KeySet, Tally, at_places
 from tagger.keyphrases.signals import Signals
 
 # The sizes and the penalty were chosen on half of Inspec's development set. Boosted trees scored no better.
@@ -24,13 +26,16 @@ FOLDS = 10
 MIN_SEEN = 3
 # A signal that hardly varies in training is not blown up to the size of the others.
 MIN_SPREAD = 0.3
+# This many phrases at a time stay in the processor's cache.
+BLOCK = 2048
+
+_RECORD_PARTS = ("keys", "lift", "support")
 
 
 @dataclass(frozen=True)
-class Record:
+class Record(KeySet):
     """For each key of one cue, how much likelier than usual its phrases were gold, and how well we know."""
 
-    keys: Keys
     lift: Floats
     support: Floats
 
@@ -56,18 +61,22 @@ class Filter:
     output_bias: Floats
 
     def log_odds(self, features: Features) -> Floats:
-        inputs = as_matrix(features.signals | _recall(self.records, features), self.inputs)
-        inputs.clip(self.limits[0, :, None], self.limits[1, :, None], out=inputs)
-        hidden = self.hidden @ inputs
-        hidden += self.hidden_bias[:, None]
-        odds: Floats = self.output @ hidden.clip(min=0, out=hidden) + self.output_bias
-        return odds
+        signals = features.signals | _recall(self.records, features)
+        odds = np.empty(len(features), dtype=np.float32)
+        # On products this small, more threads only spin.
+        with _thread_pools().limit(limits=1):
+            for start in range(0, len(features), BLOCK):
+                inputs = np.array([signals[name][start : start + BLOCK] for name in self.inputs])
+                hidden = self.hidden @ inputs.clip(*self.limits[..., None], out=inputs)
+                hidden += self.hidden_bias[:, None]
+                odds[start : start + BLOCK] = self.output @ np.maximum(hidden, 0, out=hidden)
+        return odds + self.output_bias
 
     def to_bytes(self) -> bytes:
         """Plain arrays in numpy's format: loading them runs no code."""
         arrays = {name: value for name, value in vars(self).items() if name != "records"}
         for cue, record in self.records.items():
-            arrays |= {f"{cue}.{part}": values for part, values in vars(record).items()}
+            arrays |= {f"{cue}.{part}": getattr(record, part) for part in _RECORD_PARTS}
         file = io.BytesIO()
         np.savez_compressed(file, cues=list(self.records), **arrays)
         return file.getvalue()
@@ -76,11 +85,16 @@ class Filter:
     def from_bytes(cls, saved: bytes) -> "Filter":
         with np.load(io.BytesIO(saved), allow_pickle=False) as arrays:
             records = {
-                cue: Record(*(arrays[f"{cue}.{part}"] for part in ("keys", "lift", "support")))
+                cue: Record(*(arrays[f"{cue}.{part}"] for part in _RECORD_PARTS))
                 for cue in arrays["cues"].tolist()
             }
             weights = (arrays[name] for name in ("limits", "hidden", "hidden_bias", "output", "output_bias"))
             return cls(int(arrays["gold_phrases"]), records, tuple(arrays["inputs"].tolist()), *weights)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def fit_filter(features: Features, gold: Bools, document: Ints) -> Filter:
@@ -112,7 +126,7 @@ def _fit_network(inputs: Floats, gold: Bools, seed: int) -> tuple[Floats, Floats
 
     epochs = min(max(EPOCHS, MIN_ROWS_SEEN // len(gold)), 200)
     network = MLPClassifier((HIDDEN_UNITS,), alpha=PENALTY, max_iter=epochs, random_state=seed)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _thread_pools().limit(limits=1):
         # Stopping early is meant: it keeps the network from learning the documents by heart.
         warnings.simplefilter("ignore", ConvergenceWarning)
         network.fit(inputs, gold)
@@ -126,9 +140,9 @@ def _records(features: Features, gold: Bools) -> dict[str, Record]:
 def _recall(records: dict[str, Record], features: Features) -> Signals:
     signals = {}
     for cue, record in records.items():
-        place, found = find(features.cues[cue], record.keys)
-        for part, values in (("lift", record.lift), ("support", record.support)):
-            signals[f"{cue}.{part}"] = np.append(values, np.float32(0))[np.where(found, place, -1)]
+        places = record.places(features.cues[cue])
+        signals[f"{cue}.lift"] = at_places(record.lift, places)
+        signals[f"{cue}.support"] = at_places(record.support, places)
     return signals
 
 

@@ -5,20 +5,23 @@ running sums, and does not depend on where a segmenter put the boundaries betwee
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.arrays import Bools, Ints, bounds_of, ints
+from miner.arrays import Bools, Floats, Ints, bounds_of, ints
 
 Keys = NDArray[np.uint64]
-NO_KEYS: Keys = np.zeros(0, dtype=np.uint64)
 
 # Any large odd numbers will do: an odd one has an inverse modulo 2**64. Saved filters hold keys.
 BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(BASE, -1, 2**64)
 _DOCUMENT_SALT = np.uint64(0xC2B2AE3D27D4EB4F)
+# Leaves under one key in four in a contested slot.
+_SLOTS_PER_KEY = 4
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -74,34 +77,62 @@ def group(keys: Keys) -> tuple[Ints, Ints]:
     return (np.cumsum(leads) - 1)[leader], np.flatnonzero(leads)
 
 
-def find(keys: Keys, known: Keys) -> tuple[Ints, Bools]:
-    """Each key's place among the sorted `known` keys, and whether it is really there."""
-    if not len(known):
-        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
-    # Searching in order keeps the table in the processor's cache.
-    order = np.argsort(keys)
-    place = np.empty(len(keys), np.int64)
-    place[order] = np.searchsorted(known, keys[order]).clip(max=len(known) - 1)
-    return place, known[place] == keys
+@dataclass(frozen=True)
+class KeySet:
+    keys: Keys
+    """Distinct and sorted."""
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def _slots(self, keys: Keys) -> Ints:
+        bits = (_SLOTS_PER_KEY * len(self) + 1).bit_length()
+        return (keys * np.uint64(BASE) >> np.uint64(64 - bits)).view(np.int64)
+
+    @cached_property
+    def _table(self) -> NDArray[np.int32]:
+        """A hash table of places, several times faster than a binary search. -1 marks a contested slot."""
+        table = np.zeros(1 << (_SLOTS_PER_KEY * len(self) + 1).bit_length(), dtype=np.int32)
+        slots, places = self._slots(self.keys), np.arange(len(self))
+        table[slots] = places
+        table[slots[table[slots] != places]] = -1
+        return table
+
+    def places(self, keys: Keys) -> NDArray[np.int32]:
+        """Where each key is in the set, or -1."""
+        if not len(self):
+            return np.full(len(keys), -1, dtype=np.int32)
+        place = self._table[self._slots(keys)]
+        contested = np.flatnonzero(place < 0)
+        place[contested] = np.searchsorted(self.keys[:-1], keys[contested])
+        return np.where(self.keys.take(place) == keys, place, np.int32(-1))
+
+    def holds(self, keys: Keys) -> Bools:
+        return self.places(keys) >= 0
+
+
+NO_KEYS = KeySet(np.zeros(0, dtype=np.uint64))
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A sum for each key."""
+class Tally(KeySet):
+    """A sum for each key, and 0 for all others."""
 
-    keys: Keys
-    sums: NDArray[np.float32]
+    sums: Floats
 
     @classmethod
-    def of(cls, keys: Keys, amounts: NDArray[np.generic] | None = None) -> "Tally":
-        distinct, place = np.unique(keys, return_inverse=True)
-        return cls(distinct, np.bincount(place, amounts).astype(np.float32))  # type: ignore[arg-type]
+    def of(cls, keys: Keys, amounts: NDArray[Any] | None = None) -> "Tally":
+        if amounts is None:
+            distinct, sums = np.unique(keys, return_counts=True)
+        else:
+            distinct, place = np.unique(keys, return_inverse=True)
+            sums = np.bincount(place, amounts)
+        return cls(distinct, sums.astype(np.float32))
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally.of(np.concatenate((self.keys, other.keys)), np.concatenate((self.sums, other.sums)))
+    def __getitem__(self, keys: Keys) -> Floats:
+        return at_places(self.sums, self.places(keys))
 
-    def __getitem__(self, keys: Keys) -> NDArray[np.float32]:
-        place, found = find(keys, self.keys)
-        sums = np.zeros(len(keys), np.float32)
-        sums[found] = self.sums[place[found]]
-        return sums
+
+def at_places(values: Floats, places: NDArray[np.int32]) -> Floats:
+    """The value at each place, and 0 for -1."""
+    return values.take(places) * (places >= 0) if len(values) else np.zeros(len(places), dtype=np.float32)

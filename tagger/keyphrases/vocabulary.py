@@ -138,8 +138,8 @@ def _unspaced_roles(words: pl.Series, language: Language, pieces: Pieces | None)
 
 
 def _zipf(plain: pl.Series, language: Language) -> Floats:
-    listed = plain.to_frame("word").join(commonness(language), on="word", how="left", maintain_order="left")
-    return listed["zipf"].fill_null(UNLISTED_ZIPF).to_numpy().astype(np.float32)
+    listed = commonness(language)
+    return np.array([listed.get(word, UNLISTED_ZIPF) for word in plain.to_list()], dtype=np.float32)
 
 
 def _symbol_roles(symbols: pl.Series) -> Roles:

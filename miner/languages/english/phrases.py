@@ -1,5 +1,7 @@
 """The roles of English words in noun phrases."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -16,11 +18,21 @@ _BY_ENDING = {
 }
 
 
+@cache
+def _tags() -> dict[str, str]:
+    """The tag of each word in lower case. Kept, since `english.tag` indexes the lexicon anew on each call."""
+    lower = pl.col("word").str.to_lowercase()
+    # A word's own lower-case entry comes last, and so wins over a name.
+    known = english.lexicon().sort(pl.col("word") == lower, "word").select(lower, "tag")
+    return dict(zip(known["word"].to_list(), known["tag"].to_list(), strict=True))
+
+
 def roles(words: pl.Series) -> pl.Series:
     """The usual role of each lower-case word."""
     word = pl.col("word")
     by_ending = [pl.when(word.str.contains(ending)).then(int(role)) for role, ending in _BY_ENDING.items()]
-    tagged = pl.DataFrame({"word": words, "tag": english.tag(words)})
+    tags = pl.Series(list(map(_tags().get, words.to_list())), dtype=pl.String)
+    tagged = pl.DataFrame({"word": words, "tag": tags})
     return tagged.select(
         pl.coalesce(
             look_up(word, role_table("english", "words")),
