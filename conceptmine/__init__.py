@@ -4,10 +4,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from conceptmine.concepts import Concept as Concept
+    from conceptmine.demonstration import demo as demo
+    from conceptmine.explanation import Explanation as Explanation
+    from conceptmine.inspection import inspect as inspect
+    from conceptmine.library import Library as Library
+    from conceptmine.mining import MiningResult as MiningResult
+    from conceptmine.mining import MiningSummary as MiningSummary
+    from conceptmine.mining import mine as mine
+    from conceptmine.training import TrainingResult as TrainingResult
+    from conceptmine.training import evaluate as evaluate
+    from conceptmine.training import rollback as rollback
+    from conceptmine.training import train as train
     from miner.errors import ConceptMineError as ConceptMineError
+    from miner.logs import ReadOptions as ReadOptions
 
 # Each public name and its module, which is imported on first use so that the command starts at once.
 _EXPORTS = {
+    "inspect": "conceptmine.inspection",
+    "ReadOptions": "miner.logs",
+    "Concept": "conceptmine.concepts",
+    "Explanation": "conceptmine.explanation",
+    "Library": "conceptmine.library",
+    "MiningResult": "conceptmine.mining",
+    "MiningSummary": "conceptmine.mining",
+    "mine": "conceptmine.mining",
+    "ReadOptions": "miner.logs",
+    "TrainingResult": "conceptmine.training",
+    "train": "conceptmine.training",
+    "rollback": "conceptmine.training",
+    "evaluate": "conceptmine.training",
+    "demo": "conceptmine.demonstration",
     "ConceptMineError": "miner.errors",
 }
 

@@ -13,7 +13,15 @@ from miner.errors import ConceptMineError
 
 # Each command, in the order of `--help`, as `module:name` of a function or of a `typer.Typer` group.
 COMMANDS: dict[str, str] = {
-    # For example, "mine": "mine:mine".
+    "inspect": "inspect:inspect",
+    "demo": "demo:demo",
+    "mine": "mine:mine",
+    "concepts": "concepts:app",
+    "train": "train:train",
+    "evaluate": "train:evaluate",
+    "patterns": "lists:patterns",
+    "blocklist": "lists:blocklist",
+    "dictionary": "lists:dictionary",
 }
 
 

@@ -1,5 +1,6 @@
 """The options of every command that reads logs or articles."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
@@ -44,6 +45,9 @@ Encoding = Annotated[
     str,
     typer.Option("--encoding", metavar="NAME", help="The encoding of text without a byte-order mark."),
 ]
+ArticlesEncoding = Annotated[
+    str, typer.Option("--articles-encoding", metavar="NAME", help="The same, for --articles.")
+]
 DateOrder = Annotated[
     str | None,
     typer.Option(
@@ -64,6 +68,7 @@ def read_options(
     encoding: str = "utf-8",
     date_order: str | None = None,
     base_url: str | None = None,
+    articles_encoding: str = "utf-8",
 ) -> "ReadOptions":
     from miner.logs import ReadOptions
 
@@ -73,7 +78,16 @@ def read_options(
         if not equals:
             raise ConceptMineError(f"--column {column} names no field. Write it as --column query={column}")
         named[field.strip().lower()] = name.strip()
-    return ReadOptions(layout, named, encoding, cast("Order | None", date_order), base_url)
+    return ReadOptions(layout, named, encoding, cast("Order | None", date_order), base_url, articles_encoding)
+
+
+def refuse_to_overwrite(out: Path | None, inputs: list[str]) -> None:
+    if (
+        out is not None
+        and out.is_file()
+        and any(Path(name).exists() and out.samefile(name) for name in inputs)
+    ):
+        raise ConceptMineError(f"{out} is an input, and --out would replace it. Give --out another name.")
 
 
 def dropped_lines(report: "ReadReport") -> list[str]:

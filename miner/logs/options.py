@@ -10,6 +10,9 @@ from miner.errors import ConceptMineError
 
 DateOrder = Literal["day-first", "month-first"]
 
+USUAL_ENCODINGS = "gb18030, big5, shift_jis, utf-16le or windows-1252"
+ARTICLE_PREFIX = "article."
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -23,12 +26,12 @@ class ReadOptions:
     """How to read 01/02/2026. By default the file's other dates decide."""
     base_url: str | None = None
     """What relative URLs, and the paths in a folder of articles, are relative to."""
+    articles_encoding: str = "utf-8"
+    """Of the articles that give a log its titles. Their columns are named as `article.title`."""
 
     def __post_init__(self) -> None:
-        if webencodings.lookup(self.encoding) is None:
-            raise ConceptMineError(
-                f"Unknown encoding {self.encoding}. Give a name such as utf-8, utf-16le, gb18030, big5, "
-                "shift_jis or windows-1252."
-            )
+        for encoding in (self.encoding, self.articles_encoding):
+            if webencodings.lookup(encoding) is None:
+                raise ConceptMineError(f"Unknown encoding {encoding}. Give a name such as {USUAL_ENCODINGS}.")
         if self.date_order not in (None, "day-first", "month-first"):
             raise ConceptMineError(f"--date-order is day-first or month-first, not {self.date_order}.")

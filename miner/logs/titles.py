@@ -1,15 +1,41 @@
 """The titles of the documents that clicks name by id or URL."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import polars as pl
 
-from miner.clicks import ClickSource
+from miner.clicks import ClickSource, ReadReport
+from miner.logs.articles import open_articles
 from miner.logs.cleaning import documents
+from miner.logs.formats.text import InvalidBytesError
+from miner.logs.inputs import Inputs
+from miner.logs.options import ARTICLE_PREFIX, ReadOptions
 from miner.logs.sources import LogSource
 from miner.logs.urls import canonical_urls
 
 _IS_URL = r"^(?i:https?://|www\.)"
+
+
+def read_titles(
+    articles: Inputs, logs: Iterable[ClickSource], options: ReadOptions | None = None
+) -> tuple[pl.DataFrame, ReadReport]:
+    """The `title_lookup` of the articles passed beside `logs`, which were opened with `options`.
+
+    The articles' texts are never all in memory.
+    """
+    options = options or ReadOptions()
+    columns = {
+        field.removeprefix(ARTICLE_PREFIX): column
+        for field, column in options.columns.items()
+        if field.startswith(ARTICLE_PREFIX)
+    }
+    source = open_articles(articles, replace(options, columns=columns, encoding=options.articles_encoding))
+    try:
+        known = pl.concat(batch.select("id", "title", "url") for batch in source.batches())
+    except InvalidBytesError as error:
+        raise InvalidBytesError(error.place, error.encoding, "--articles-encoding") from error
+    return title_lookup(known, logs), source.report
 
 
 def title_lookup(articles: pl.DataFrame, logs: Iterable[ClickSource] = ()) -> pl.DataFrame:

@@ -15,6 +15,7 @@ import zstandard
 
 from miner.errors import ConceptMineError
 from miner.logs.inputs import CHUNK_BYTES, ENDLESS_LINE_BYTES, File, endless_line
+from miner.logs.options import USUAL_ENCODINGS
 from miner.logs.rows import CUT_OFF, LINE_TOO_LONG, Fault, fault
 
 # Large enough that a call to polars costs nothing beside its work.
@@ -47,11 +48,12 @@ class Block:
 
 
 class InvalidBytesError(ConceptMineError):
-    def __init__(self, place: str, encoding: str) -> None:
+    def __init__(self, place: str, encoding: str, option: str = "--encoding") -> None:
         super().__init__(
-            f"{place} has bytes that are not valid {encoding} text. Name the file's encoding with --encoding, "
-            "such as gb18030, big5, shift_jis, utf-16le or windows-1252."
+            f"{place} has bytes that are not valid {encoding} text.\n"
+            f"Name the file's encoding with {option}, such as {USUAL_ENCODINGS}."
         )
+        self.place, self.encoding = place, encoding
 
 
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
