@@ -1,5 +1,7 @@
 """Ragged arrays: many short sequences held as one flat array and their bounds."""
 
+from typing import TypeVar
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -7,9 +9,10 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Bools = NDArray[np.bool_]
+Number = TypeVar("Number", bound=np.number)
 
 
-def bounds_of(lengths: Ints) -> Ints:
+def bounds_of(lengths: Ints | Bools) -> Ints:
     """Where each sequence starts in the flat array, and where the last one ends."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
@@ -35,3 +38,21 @@ def encode(values: pl.Series) -> tuple[Ints, pl.Series]:
     if distinct.is_empty():
         return np.zeros(0, dtype=np.int64), distinct
     return ints(values.cast(pl.Enum(distinct)).to_physical()), distinct
+
+
+def first_of_each(groups: Ints) -> Ints:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.diff(groups, prepend=groups[:1] - 1))
+
+
+def best_of_each(groups: Ints, scores: NDArray[np.floating]) -> Ints:
+    """In each run of equal groups, the first place that has the run's highest score."""
+    starts = first_of_each(groups)
+    highest = np.repeat(np.maximum.reduceat(scores, starts), np.diff(starts, append=len(groups)))
+    places = np.flatnonzero(scores == highest)
+    return places[first_of_each(groups[places])]
+
+
+def padded(rows: NDArray[Number], size: int) -> NDArray[Number]:
+    """The rows, then zeros up to `size` rows."""
+    return np.concatenate((rows, np.zeros((size - len(rows), *rows.shape[1:]), dtype=rows.dtype)))

@@ -88,3 +88,13 @@ def _any_of(sides: list[str]) -> str:
     for placeholder, meaning in _PLACEHOLDERS.items():
         expression = expression.replace(pl.escape_regex(placeholder), meaning)
     return expression
+
+
+def count_captures(queries: pl.Series, templates: Iterable[str]) -> dict[str, int]:
+    """For each template, how many of these distinct queries it matches."""
+    expressions = {
+        template: "^{}..+{}$".format(*(_any_of([side]) for side in template.split(SLOT)))
+        for template in templates
+    }
+    matched = queries.filter(queries.str.contains("|".join(expressions.values())))
+    return {template: int(matched.str.contains(each).sum()) for template, each in expressions.items()}

@@ -10,6 +10,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
     """The text fit to show: one character width, single spaces, no control or invisible characters."""
     return (
         text.str.replace_all(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff™®]", "")
+        .str.replace_all(r"([0-9])([¼-¾⅐-⅞])", "$1 $2")  # 1½ would become 11⁄2
         .str.normalize("NFKC")
         .str.replace_all(r"[\s\p{Cc}]{2,}|[\s\p{Cc}--[ ]]", " ")
         .str.strip_chars(" ")
@@ -18,7 +19,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
 
 def fold(text: pl.Expr) -> pl.Expr:
     """Tidy, lower-case text with plain quotes."""
-    return tidy(text).str.to_lowercase().str.replace_many(["’", "‘", "“", "”"], ["'", "'", '"', '"'])
+    return tidy(text).str.to_lowercase().str.replace_many(list("’‘“”⁄"), list("''\"\"/"))
 
 
 def squeeze(folded: pl.Expr) -> pl.Expr:

@@ -50,11 +50,12 @@ class Tokens:
         """For each token, the number of its text."""
         return owners(self.lengths)
 
-    def slices(self, first: Ints, stop: Ints) -> pl.Series:
-        """The source text of each span of tokens, from `first` up to `stop`."""
+    def slices(self, first: Ints, stop: Ints, texts: pl.Series | None = None) -> pl.Series:
+        """The source text of each span of tokens, or the same characters of other `texts`."""
+        texts = self.texts if texts is None else texts
         start = self.start[first]
         spans = pl.DataFrame(
-            {"text": self.texts.gather(self.text[first]), "start": start, "size": self.end[stop - 1] - start}
+            {"text": texts.gather(self.text[first]), "start": start, "size": self.end[stop - 1] - start}
         )
         return spans.select(pl.col("text").str.slice("start", "size")).to_series()
 

@@ -48,3 +48,10 @@ def _simplified() -> dict[str, str]:
     characters = [chr(code) for code in _HAN]
     converted = OpenCC("t2s").convert("\n".join(characters)).split("\n")
     return {old: new for old, new in zip(characters, converted, strict=True) if old != new}
+
+
+def traditional(words: Sequence[str]) -> list[str]:
+    from opencc import OpenCC
+
+    spellings: list[str] = OpenCC("s2t").convert("\n".join(words)).split("\n")
+    return spellings
