@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
+    from conceptmine.library import Library
     from conceptmine.settings import Settings
 
 
@@ -22,3 +23,9 @@ def settings_of(context: typer.Context, **options: object) -> "Settings":
 
     given: GlobalOptions = context.obj
     return load_settings(given.config, store=given.store, **options)
+
+
+def library_of(context: typer.Context) -> "Library":
+    from conceptmine.library import Library
+
+    return Library(settings_of(context).store)

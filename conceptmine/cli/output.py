@@ -31,6 +31,7 @@ def printable(text: str) -> str:
 
 def say(message: str = "") -> None:
     """Tell the user something that is no result."""
+    sys.stdout.flush()
     print(printable(message), file=sys.stderr)
 
 
@@ -64,6 +65,14 @@ def emit(rows: "pl.DataFrame | Iterable[pl.DataFrame]", out: Path | None) -> Non
         write_rows(rows, sys.stdout.buffer)
     else:
         write_table(rows, out)
+
+
+def emit_records(records: Sequence[object], out: Path | None) -> None:
+    """As `emit`, for dataclasses."""
+    import msgspec
+    import polars as pl
+
+    emit(pl.DataFrame(msgspec.to_builtins(records), infer_schema_length=None), out)
 
 
 @contextmanager

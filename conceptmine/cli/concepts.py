@@ -1,0 +1,192 @@
+"""`conceptmine concepts`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from conceptmine.cli.context import library_of
+from conceptmine.cli.output import Out, counted, emit, emit_records, say, show, show_table
+from conceptmine.cli.reading import Columns, Encoding, read_options
+
+if TYPE_CHECKING:
+    from conceptmine.concepts import Concept
+    from conceptmine.explanation import Explanation
+
+app = typer.Typer(help="List, explain, curate, import and export concepts.")
+
+# About a screenful.
+PAGE = 50
+
+Name = Annotated[str, typer.Argument(metavar="CONCEPT", help="An id, or the phrase in any variant.")]
+Names = Annotated[list[str], typer.Argument(metavar="CONCEPT...", help="Ids, or phrases in any variant.")]
+Statuses = Annotated[
+    list[str] | None,
+    typer.Option("--status", help="candidate, published, approved, blocked or all. May be repeated."),
+]
+
+
+@app.command("list")
+def list_concepts(
+    context: typer.Context,
+    search: Annotated[str | None, typer.Option(help="Only concepts that hold all of these words.")] = None,
+    status: Statuses = None,
+    min_score: Annotated[float | None, typer.Option(min=0, max=1, help="Only from this score up.")] = None,
+    days: Annotated[
+        int | None, typer.Option(min=1, help="Only those searched for in the log's last days.")
+    ] = None,
+    sort: Annotated[
+        Literal["audience", "clicks", "score", "concept", "first_seen", "last_seen"],
+        typer.Option(help="audience counts a user once, however often they search."),
+    ] = "audience",
+    limit: Annotated[
+        int | None, typer.Option(min=0, max=2**31, help=f"0 for all. Default: {PAGE}, or all with --out.")
+    ] = None,
+    offset: Annotated[int, typer.Option(min=0, max=2**31, help="Skip this many.")] = 0,
+    out: Out = None,
+) -> None:
+    """List the published and approved concepts."""
+    filters: dict[str, Any] = {"search": search, "min_score": min_score, "days": days}
+    statuses = _statuses(status or ["published", "approved"])
+    if limit is None and out is None:
+        limit = PAGE
+    with library_of(context) as library:
+        concepts = library.list_concepts(
+            status=statuses, sort=sort, limit=limit or None, offset=offset, **filters
+        )
+        if out:
+            emit_records(concepts, out)
+        else:
+            show_concepts(concepts)
+        total = library.count(status=statuses, **filters)
+        if total == 0 and not library.list_concepts(status="all", limit=1):
+            say(f"{library.location} has no concepts. Run `conceptmine mine LOG`, or name another --store.")
+            return
+        more = " Pass --limit 0 for all." if len(concepts) < total else ""
+        say(f"Listed {len(concepts):,} of {counted(total, 'concept')}.{more}")
+        if not status and (candidates := library.count(status="candidate", **filters)):
+            say(f"Not listed: {counted(candidates, 'candidate')}. Pass --status candidate to see them.")
+
+
+@app.command("show")
+def show_concept(context: typer.Context, concept: Name, out: Out = None) -> None:
+    """Explain a concept: its status, its queries and titles, and the methods that found it."""
+    with library_of(context) as library:
+        explanation = library.show(concept)
+    if out:
+        emit_records([explanation], out)
+    else:
+        show_explanation(explanation)
+
+
+@app.command()
+def approve(context: typer.Context, concepts: Names) -> None:
+    """Serve these concepts, whatever mining finds later."""
+    with library_of(context) as library:
+        show_concepts(library.approve(*concepts))
+
+
+@app.command()
+def block(context: typer.Context, concepts: Names) -> None:
+    """Never serve these concepts."""
+    with library_of(context) as library:
+        show_concepts(library.block(*concepts))
+
+
+@app.command()
+def merge(
+    context: typer.Context, concept: Name, into: Annotated[str, typer.Argument(metavar="INTO")]
+) -> None:
+    """Join CONCEPT to INTO, which keeps its name. Both ids go on working."""
+    with library_of(context) as library:
+        show_concepts([library.merge(concept, into)])
+
+
+@app.command()
+def rename(
+    context: typer.Context, concept: Name, name: Annotated[str, typer.Argument(metavar="NAME")]
+) -> None:
+    """Give a concept another name. Its id stays."""
+    with library_of(context) as library:
+        show_concepts([library.rename(concept, name)])
+
+
+@app.command()
+def reset(context: typer.Context, concepts: Names) -> None:
+    """Take back the approval, block, name, merge or import of these concepts."""
+    with library_of(context) as library:
+        show_concepts(library.reset(*concepts))
+
+
+@app.command("import")
+def import_concepts(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(metavar="FILE")],
+    columns: Columns = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Add each {concept, titles?, doc_ids?} of a file as approved."""
+    with library_of(context) as library:
+        imported = library.import_concepts(file, read_options(columns=columns, encoding=encoding))
+    blocked = f" {imported.blocked:,} stay blocked." if imported.blocked else ""
+    say(
+        f"Read {counted(imported.rows, 'row')} and approved {counted(imported.approved, 'concept')}.{blocked}"
+    )
+
+
+@app.command()
+def export(context: typer.Context, status: Statuses = None, out: Out = None) -> None:
+    """Write every concept. Candidates may hold text that only one user typed."""
+    with library_of(context) as library:
+        concepts = library.export(_statuses(status or ["all"]))
+    emit(concepts, out)
+    say(f"Exported {counted(len(concepts), 'concept')}.")
+
+
+def show_concepts(concepts: Sequence["Concept"]) -> None:
+    if concepts:
+        header = ["id", "concept", "status", "score", "audience", "clicks", "last seen"]
+        rows = [(c.id, c.concept, c.status, c.score, c.audience, c.clicks, c.last_seen) for c in concepts]
+        show_table(header, rows)
+
+
+def _statuses(given: list[str]) -> Any:
+    names = [name.strip().lower() for names in given for name in names.split(",")]
+    return "all" if "all" in names else names
+
+
+def show_explanation(explanation: "Explanation") -> None:
+    concept = explanation.concept
+    facts = {
+        "id": concept.id,
+        "status": f"{concept.status}: {concept.why}",
+        "score": concept.score is not None and f"{concept.score:.3f}",
+        "found by": ", ".join(explanation.methods),
+        "variants": ", ".join(concept.variants),
+        "audience": f"{concept.audience:,}",
+        "traffic": f"{counted(concept.searches, 'search', 'searches')}, {counted(concept.clicks, 'click')}",
+        "seen": concept.first_seen and f"{concept.first_seen} to {concept.last_seen}",
+    }
+    if explanation.window:
+        first, last = explanation.window
+        facts["lately"] = (
+            f"{counted(sum(day.clicks for day in explanation.days), 'click')} from {first} to {last}"
+        )
+    show(concept.concept)
+    for name, value in facts.items():
+        if value:
+            show(f"  {name:<9} {value}")
+
+    if explanation.queries:
+        show()
+        rows = [(q.query, q.audience, q.clicks, q.score, ", ".join(q.methods)) for q in explanation.queries]
+        show_table(["query", "audience", "clicks", "score", "methods"], rows)
+    if others := explanation.query_count - len(explanation.queries):
+        private = explanation.private_queries
+        why = f" Too few users typed {private:,} of them." if private else ""
+        show(f"Not shown: {counted(others, 'query', 'queries')}.{why}")
+    if explanation.titles:
+        show()
+        show_table(
+            ["clicks", "title", "document"], [(t.clicks, t.title, t.document) for t in explanation.titles]
+        )

@@ -1,0 +1,111 @@
+"""`conceptmine mine`."""
+
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from conceptmine.cli.concepts import show_concepts
+from conceptmine.cli.context import settings_of
+from conceptmine.cli.output import Out, counted, progress_bar, say
+from conceptmine.cli.reading import Articles, BaseUrl, Columns, DateOrder, Encoding, Layout, read_options
+
+if TYPE_CHECKING:
+    from conceptmine.mining import MiningSummary
+
+# A first look at the library, short enough to leave the summary on the screen.
+TOP_CONCEPTS = 10
+
+
+def mine(
+    context: typer.Context,
+    logs: Annotated[
+        list[str] | None, typer.Argument(metavar="LOG...", help="Files or folders, or - for standard input.")
+    ] = None,
+    articles: Articles = None,
+    out: Out = None,
+    min_score: Annotated[
+        float | None,
+        typer.Option(
+            min=0, max=1, help="The least score for a concept in --out. 0 shows every best candidate."
+        ),
+    ] = None,
+    add: Annotated[
+        bool, typer.Option("--add", help="These totals count other clicks than earlier ones.")
+    ] = False,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="These totals replace earlier ones for the days that they cover."),
+    ] = False,
+    layout: Layout = None,
+    columns: Columns = None,
+    encoding: Encoding = "utf-8",
+    date_order: DateOrder = None,
+    base_url: BaseUrl = None,
+) -> None:
+    """Mine concepts from click logs. Clicks that the store has seen are not counted again."""
+    if add and replace:
+        raise typer.BadParameter("Pass --add or --replace, not both.")
+    settings = settings_of(context, min_score=min_score)
+
+    from conceptmine import mining
+    from conceptmine.export import atomic_file, write_rows
+    from conceptmine.library import Library
+
+    with atomic_file(out) if out else nullcontext() as file, progress_bar() as progress:
+        result = mining.mine(
+            logs or None,
+            articles=articles or None,
+            store=settings.store,
+            min_score=settings.min_score,
+            overlap="add" if add else "replace" if replace else None,
+            options=read_options(layout, columns, encoding, date_order, base_url),
+            progress=progress,
+        )
+        if out and file:
+            write_rows(result.findings, file, out.suffix)
+    if out is None:
+        with Library(settings.store) as library:
+            show_concepts(library.list_concepts(limit=TOP_CONCEPTS))
+    tell_summary(result.summary)
+
+
+def tell_summary(summary: "MiningSummary") -> None:
+    if summary.rows_read:
+        _tell_rows(summary)
+        _tell_queries(summary)
+    _tell_library(summary)
+
+
+def _tell_rows(summary: "MiningSummary") -> None:
+    say(
+        f"Read {counted(summary.rows_read, 'row')}: {summary.rows_new:,} new, "
+        f"{summary.rows_seen_before:,} counted before, {sum(summary.dropped.values()):,} dropped."
+    )
+    for cause, rows in summary.dropped.items():
+        example = summary.examples.get(cause)
+        say(f"  {rows:>9,}  {cause}" + (f" ({example})" if example else ""))
+    if summary.rows_lacking_user:
+        say(f"{counted(summary.rows_lacking_user, 'row')} without a user id counted as no user.")
+
+
+def _tell_queries(summary: "MiningSummary") -> None:
+    queries = counted(summary.queries, "query", "queries")
+    say(f"Found a concept in {summary.queries_with_concept:,} of {queries}.")
+    if summary.unsupported_share:
+        share = f"{summary.unsupported_share:.1%}" if summary.unsupported_share >= 0.001 else "Under 0.1%"
+        say(f"{share} of the queries have no language support. Give seed patterns with `patterns add`.")
+    if summary.untitled_share > 0.5:
+        say(
+            f"{summary.untitled_share:.0%} of the clicks are on articles whose title is unknown. They are kept by "
+            "id or URL, and gain their titles when you run `conceptmine mine --articles FILE`."
+        )
+
+
+def _tell_library(summary: "MiningSummary") -> None:
+    from streaming.publishing import REASONS
+
+    say(f"The library has {summary.published:,} published and {counted(summary.candidates, 'candidate')}.")
+    for reason, concepts in summary.library.items():
+        status, why = REASONS[reason]
+        say(f"  {concepts:>9,}  {status}: {why}")

@@ -1,0 +1,76 @@
+"""Concepts as users of the library see them, and how to find one by its id or by any of its names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import polars as pl
+
+from miner.errors import ConceptMineError
+from streaming.concepts import CONCEPTS, read_families
+from streaming.identity import ID_PATTERN, concept_ids
+from streaming.publishing import REASONS, Status
+from streaming.store import Store, keys_of
+
+
+@dataclass(frozen=True)
+class Concept:
+    id: str
+    concept: str
+    status: Status
+    reason: str
+    """A short code. `why` puts it in words."""
+    score: float | None
+    """The best among its queries. None if it has none."""
+    audience: int
+    """Different users, plus searches in logs without user ids. Repeating a query does not raise it."""
+    clicks: int
+    searches: int
+    first_seen: date | None
+    last_seen: date | None
+    variants: list[str]
+    """Its spellings, the preferred one first, without those that too few users typed."""
+
+    @property
+    def why(self) -> str:
+        return REASONS[self.reason][1]
+
+
+def as_rows(records: pl.DataFrame) -> pl.DataFrame:
+    """Stored records with the fields of `Concept`."""
+    renamed = records.with_columns(
+        pl.col("status").fill_null("candidate"), id="key", variants="public_variants"
+    )
+    return renamed.select(*Concept.__dataclass_fields__)
+
+
+def as_concepts(records: pl.DataFrame) -> list[Concept]:
+    return [Concept(*row) for row in as_rows(records).iter_rows()]
+
+
+def ids_of(names: Sequence[str]) -> list[str]:
+    """The id that each id or phrase stands for, before any merge."""
+    names = [name.strip() for name in names]
+    of_phrases = concept_ids(keys_of(*names))
+    return [name if ID_PATTERN.fullmatch(name) else id_ for name, id_ in zip(names, of_phrases, strict=True)]
+
+
+def find(store: Store, names: Sequence[str]) -> pl.DataFrame:
+    """The record of the concept that each id or phrase leads to, in order. All null where there is none."""
+    ids = keys_of(*ids_of(names))
+    families = read_families(store, ids)
+    roots = ids.to_frame().join(families.ids, on="key", maintain_order="left").select(key="root")
+    named = families.records.drop_nulls("concept")
+    records = roots.join(named, on="key", how="left", maintain_order="left", coalesce=False)
+    return records.with_columns(key="key_right").select(CONCEPTS.schema.names())
+
+
+def require(store: Store, names: Sequence[str]) -> pl.DataFrame:
+    records = find(store, names)
+    for name, key in zip(names, records["key"], strict=True):
+        if key is None:
+            raise ConceptMineError(
+                f"The library has no concept {name!r}. "
+                "Look for it with `conceptmine concepts list --status all --search TEXT`."
+            )
+    return records

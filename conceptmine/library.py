@@ -1,0 +1,206 @@
+"""The concept library of one store: the Python twin of the commands that list and curate it."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import date
+from typing import Literal, Self, get_args
+
+import polars as pl
+
+from conceptmine import curation, exchange
+from conceptmine.concepts import Concept, as_concepts, find, require
+from conceptmine.explanation import Explanation, explain
+from conceptmine.storage import StoreLocation, locate_store, open_store
+from miner.errors import ConceptMineError
+from miner.logs import Input, ReadOptions
+from miner.patterns import Pattern, check_template
+from miner.text import fold
+from streaming.concepts import CONCEPTS
+from streaming.ingest import settle
+from streaming.models import change_model, current_model
+from streaming.publishing import REASONS, SERVED, Status
+from streaming.rules import read_rules
+from streaming.store import Order, Store, Where
+from streaming.window import last_days
+
+Sort = Literal["audience", "clicks", "score", "concept", "first_seen", "last_seen"]
+Statuses = Status | Literal["all"] | Sequence[Status]
+
+
+class Library:
+    """Use it in a `with` block, or `close` it. Wherever a concept is named, its id or any variant will do."""
+
+    def __init__(self, store: StoreLocation = None) -> None:
+        self.location = locate_store(store)
+        self._resources = ExitStack()
+        self.store: Store = self._resources.enter_context(open_store(self.location))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def list_concepts(
+        self,
+        *,
+        status: Statuses = SERVED,
+        search: str | None = None,
+        min_score: float | None = None,
+        days: int | None = None,
+        sort: Sort = "audience",
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Concept]:
+        """Concepts that hold every word of `search` and were searched for in the last `days`.
+
+        They come in alphabetical order if sorted by `concept`, else with the greatest or latest first.
+        """
+        if sort not in get_args(Sort):
+            raise ConceptMineError(f"Cannot sort by {sort!r}. Choose from: {', '.join(get_args(Sort))}.")
+        if offset < 0 or (limit or 0) < 0:
+            raise ConceptMineError("The limit and the offset cannot be negative.")
+        where = self._conditions(status, search, min_score, days)
+        total = self.store.count(CONCEPTS, where) if limit is None else limit
+        order = Order(sort, descending=sort != "concept")
+        return as_concepts(self.store.page(CONCEPTS, where, order, limit=total, offset=offset))
+
+    def count(
+        self,
+        *,
+        status: Statuses = SERVED,
+        search: str | None = None,
+        min_score: float | None = None,
+        days: int | None = None,
+    ) -> int:
+        return self.store.count(CONCEPTS, self._conditions(status, search, min_score, days))
+
+    def get(self, concept: str) -> Concept | None:
+        found = as_concepts(find(self.store, [concept]).drop_nulls("key"))
+        return found[0] if found else None
+
+    def show(self, concept: str) -> Explanation:
+        return explain(self.store, require(self.store, [concept]))
+
+    def approve(self, *concepts: str) -> list[Concept]:
+        curation.judge(self.store, concepts, "approved")
+        return self._current(*concepts)
+
+    def block(self, *concepts: str) -> list[Concept]:
+        curation.judge(self.store, concepts, "blocked")
+        return self._current(*concepts)
+
+    def merge(self, concept: str, into: str) -> Concept:
+        """The first concept's id and queries lead to the second from now on."""
+        curation.merge(self.store, concept, into)
+        return self._current(into)[0]
+
+    def rename(self, concept: str, name: str) -> Concept:
+        curation.rename(self.store, concept, name)
+        return self._current(concept)[0]
+
+    def reset(self, *concepts: str) -> list[Concept]:
+        """Take back every decision about these concepts: approval, block, name, merge and import."""
+        curation.reset(self.store, concepts)
+        return self._current(*concepts)
+
+    def import_concepts(self, rows: Input, options: ReadOptions | None = None) -> exchange.Imported:
+        """Add each `{concept, titles?, doc_ids?}` as approved."""
+        return exchange.import_concepts(self.store, rows, options or ReadOptions())
+
+    def export(self, status: Statuses = "all") -> pl.DataFrame:
+        """Every concept, the greatest audience first. Candidates hold text that few users typed."""
+        return exchange.export_concepts(self.store, self._conditions(status, None, None, None))
+
+    def block_list(self) -> list[str]:
+        return list(read_rules(self.store).block_list)
+
+    def add_to_block_list(self, *entries: str) -> None:
+        """Block every concept that holds one of these words or patterns, in which `*` stands for any text."""
+        curation.change_block_list(self.store, lambda old: _added(old, _folded(entries)))
+
+    def remove_from_block_list(self, *entries: str) -> None:
+        curation.change_block_list(self.store, lambda old: _removed(old, _folded(entries), "the block list"))
+
+    def patterns(self) -> list[Pattern]:
+        return current_model(self.store)[1].patterns()
+
+    def add_patterns(self, *templates: str) -> None:
+        """Teach the miner patterns such as `best {} to buy`, and mine the stored queries again."""
+        new = [check_template(template) for template in templates]
+        change_model(self.store, lambda model: replace(model, user_patterns=_added(model.user_patterns, new)))
+        settle(self.store)
+
+    def remove_patterns(self, *templates: str) -> None:
+        old = [check_template(template) for template in templates]
+        change_model(
+            self.store,
+            lambda model: replace(
+                model, user_patterns=_removed(model.user_patterns, old, "your own patterns")
+            ),
+        )
+        settle(self.store)
+
+    def dictionary(self) -> list[str]:
+        return list(current_model(self.store)[1].user_words)
+
+    def add_to_dictionary(self, *words: str) -> None:
+        """Keep these words whole, and mine the stored queries again."""
+        new = _folded(words)
+        change_model(self.store, lambda model: replace(model, user_words=_added(model.user_words, new)))
+        settle(self.store)
+
+    def remove_from_dictionary(self, *words: str) -> None:
+        old = _folded(words)
+        change_model(
+            self.store,
+            lambda model: replace(model, user_words=_removed(model.user_words, old, "the dictionary")),
+        )
+        settle(self.store)
+
+    def _current(self, *concepts: str) -> list[Concept]:
+        return as_concepts(require(self.store, concepts).unique("key", maintain_order=True))
+
+    def _conditions(
+        self, status: Statuses, search: str | None, min_score: float | None, days: int | None
+    ) -> list[Where]:
+        statuses = get_args(Status) if status == "all" else [status] if isinstance(status, str) else status
+        if unknown := set(statuses) - set(get_args(Status)):
+            raise ConceptMineError(
+                f"{min(unknown)!r} is no status. Choose from: {', '.join(get_args(Status))}."
+            )
+        where = [Where("status", "in", list(statuses))]
+        where += [Where("search_text", "contains", word) for word in _folded((search or "").split())]
+        if min_score is not None:
+            where.append(Where("score", ">=", min_score))
+        if days is not None:
+            first, last = last_days(self.store, days) or (date.max, date.min)
+            where += [Where("last_seen", ">=", first), Where("first_seen", "<=", last)]
+        return where
+
+
+def count_by_reason(store: Store) -> dict[str, int]:
+    counts = {
+        reason: store.count(CONCEPTS, [Where("status", "==", status), Where("reason", "==", reason)])
+        for reason, (status, _) in REASONS.items()
+    }
+    return {reason: count for reason, count in counts.items() if count}
+
+
+def _folded(texts: Iterable[str]) -> list[str]:
+    folded = pl.select(fold(pl.lit(pl.Series(list(texts), dtype=pl.String)))).to_series()
+    return [text for text in folded if text]
+
+
+def _added(entries: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted({*entries, *new}))
+
+
+def _removed(entries: Sequence[str], old: Sequence[str], place: str) -> tuple[str, ...]:
+    if missing := set(old) - set(entries):
+        raise ConceptMineError(f"{min(missing)!r} is not in {place}. Nothing was removed.")
+    return tuple(sorted(set(entries) - set(old)))

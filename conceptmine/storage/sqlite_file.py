@@ -1,0 +1,78 @@
+"""Opening the SQLite file of a store, and refusing any other file."""
+
+import sqlite3
+import time
+from pathlib import Path
+
+from conceptmine.storage import FORMAT_VERSION, check_format
+from miner.errors import ConceptMineError
+
+APPLICATION_ID = int.from_bytes(b"cmin")
+# A writer holds the lock for one batch, so this is reached only when another process hangs.
+LOCK_WAIT_SECONDS = 120
+# Records run to hundreds of bytes, and load twice as fast into these as into pages of 4 kB.
+PAGE_BYTES = 16384
+CACHE_KILOBYTES = 65536
+
+
+def check_path(path: Path) -> None:
+    if path.is_dir():
+        raise ConceptMineError(f"{path} is a folder. A store is a file, such as {path / 'conceptmine.db'}.")
+    if not path.parent.is_dir():
+        raise ConceptMineError(f"Cannot keep a store in {path.parent}: there is no such folder.")
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """A connection in autocommit mode. A missing or empty file becomes a store."""
+    if not path.exists():
+        # It will hold users' queries and the key to their hashed ids.
+        path.touch(mode=0o600)
+    connection = sqlite3.connect(
+        path.resolve(), timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    try:
+        _check_or_create(connection, path)
+        connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def explain(error: sqlite3.Error, path: Path) -> ConceptMineError:
+    if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+        return _foreign(path)
+    return ConceptMineError(f"Cannot use the store {path}: {error}.")
+
+
+def _foreign(path: Path) -> ConceptMineError:
+    return ConceptMineError(f"{path} is not a conceptmine store. Name another file with --store.")
+
+
+def _check_or_create(connection: sqlite3.Connection, path: Path) -> None:
+    application, version, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if (application, version, tables) == (0, 0, 0):
+        connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
+        _start_write_ahead_log(connection)
+        connection.executescript(
+            f"BEGIN IMMEDIATE; PRAGMA application_id = {APPLICATION_ID};"
+            f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
+        )
+    elif application != APPLICATION_ID:
+        raise _foreign(path)
+    check_format(version, path)
+
+
+def _start_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """Let readers go on during a write. When two processes race here, SQLite fails one without waiting."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -1,0 +1,76 @@
+"""Clicks on their way into the store, with each distinct text held once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from miner.arrays import bounds_of, encode
+from miner.text import query_key
+from streaming.numbering import number_rows
+from streaming.users import user_tokens
+
+TEXTS = ["query", "title", "document"]
+
+
+@dataclass(frozen=True)
+class ClickBatch:
+    pairs: pl.DataFrame
+    """What was searched for and clicked: `key`, `query`, `title`, `document`."""
+    rows: pl.DataFrame
+    """The events: `pair` (a row of `pairs`), `offset`, `day`, `user` (a token), `clicks`, `searches`.
+
+    The loop also needs the columns that `from_source` adds. No source and offset may come twice in a
+    batch, and no query's rows from one source may come in a later batch than rows with higher offsets.
+    """
+
+    @classmethod
+    def of(cls, clicks: pl.DataFrame, user_key: bytes | None) -> "ClickBatch":
+        """From a frame in the schema `miner.clicks.CLICKS`. The key is needed if it has user ids."""
+        numbers, first_rows = number_rows(clicks.select(TEXTS))
+        pairs = clicks.select(TEXTS)[first_rows]
+        query_numbers, queries = encode(pairs["query"])
+        keys = pl.select(key=query_key(pl.lit(queries))).to_series().gather(query_numbers)
+        rows = clicks.select(
+            "offset",
+            "clicks",
+            "searches",
+            pair=pl.Series(numbers, dtype=pl.UInt32),
+            day=pl.col("time").dt.date(),
+            user=user_tokens(clicks["user"], user_key) if user_key else pl.lit(None, pl.Int64),
+        )
+        return cls(pairs.with_columns(keys), rows)
+
+    def from_source(
+        self, source: str | pl.Expr, *, has_users: bool, holds_totals: bool = False
+    ) -> "ClickBatch":
+        """Say where the rows come from, and whether that source has user ids and holds totals.
+
+        In a source with user ids, a row without one counts as no user: it could be anyone.
+        """
+        name = pl.lit(source) if isinstance(source, str) else source
+        rows = self.rows.with_columns(
+            source=name.cast(pl.Categorical),
+            is_anonymous=pl.lit(not has_users),
+            is_total=pl.lit(holds_totals),
+        )
+        return ClickBatch(self.pairs, rows)
+
+    @classmethod
+    def concat(cls, batches: Sequence["ClickBatch"]) -> "ClickBatch":
+        starts = bounds_of(np.array([len(batch.pairs) for batch in batches]))
+        rows = [
+            batch.rows.with_columns(pl.col("pair") + int(start))
+            for batch, start in zip(batches, starts, strict=False)
+        ]
+        return cls(pl.concat([batch.pairs for batch in batches]), pl.concat(rows))
+
+    def with_pairs(self, wanted: pl.Series) -> "ClickBatch":
+        """The part of the batch for which `wanted`, a mask over its pairs, is true."""
+        rows = self.rows.filter(wanted.gather(self.rows["pair"]))
+        renumbered = wanted.cum_sum().gather(rows["pair"]) - 1
+        return ClickBatch(self.pairs.filter(wanted), rows.with_columns(pair=renumbered))
+
+    def keys(self) -> pl.Series:
+        return self.pairs["key"].unique()

@@ -1,0 +1,157 @@
+"""A query's record: its counts, what follows from them, and the concept that the miner found in it."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from miner.mining import THRESHOLD, mine
+from miner.model import MinerModel
+from miner.queries import top_titles
+from streaming.batch import ClickBatch
+from streaming.counts import (
+    COUNT,
+    IDENTIFYING,
+    MARK,
+    add_up,
+    tally,
+    unpack,
+    unseen_rows,
+    with_audience,
+    with_fair_clicks,
+)
+from streaming.documents import LACKS_TITLE, with_titles
+from streaming.identity import concept_ids
+from streaming.numbering import checksums
+from streaming.rules import Rules
+from streaming.store import ABSENT, Collection, Store
+from streaming.totals import is_replaced
+
+FINDING = pl.Schema(
+    {
+        "concept": pl.String(),
+        "score": pl.Float64(),
+        "methods": pl.String(),
+        "supported": pl.Boolean(),
+        "in_titles": pl.Boolean(),
+        # Null where the score is too low for the library.
+        "concept_id": pl.String(),
+        # What the finding came from: a model's number, and a checksum of the query and its titles.
+        "model": pl.Int64(),
+        "input": pl.Int64(),
+    }
+)
+
+QUERIES = Collection(
+    "queries",
+    pl.Schema(
+        {
+            "counts": pl.List(COUNT),
+            "marks": pl.List(MARK),
+            "query": pl.String(),
+            "audience": pl.Int64(),
+            "users": pl.Int64(),
+            "needs_lookup": pl.Boolean(),
+            "has_totals": pl.Boolean(),
+            **FINDING,
+        }
+    ),
+    listed=("model", "needs_lookup", "has_totals"),
+)
+
+# A near miss enters the library as a candidate that a person may approve. Below this, nearly all is junk.
+LEAST_SCORE = THRESHOLD / 2
+# Scores are stored as decimal text. Rounding first makes a stored one equal to a fresh one.
+SCORE_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Query records with new clicks added, neither mined nor stored yet."""
+
+    records: pl.DataFrame
+    """The fields of `QUERIES`, the `titles` to mine, and whether the record has `changed`. For reports,
+    the `new_rows` absorbed, all its `clicks`, and the `untitled_clicks` on documents of unknown title."""
+    rules: Rules
+
+    def miner_input(self) -> pl.DataFrame:
+        return self.records.drop_nulls("audience").select("key", "query", "titles", searches="audience")
+
+
+def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: ClickBatch | None = None) -> Draft:
+    """The stored records, with the batch's unseen clicks added and the rules applied."""
+    counts, marks = unpack(stored, "counts"), unpack(stored, "marks")
+    new_rows = pl.DataFrame(schema={"key": pl.String, "new_rows": pl.Int64})
+    if batch is not None:
+        added = tally(batch.pairs, unseen_rows(batch, marks))
+        counts = add_up(pl.concat([counts, added.select(counts.columns)]), IDENTIFYING)
+        marks = pl.concat([marks, added.select(marks.columns)]).group_by("key", "source").max()
+        new_rows = added.group_by("key").agg(new_rows=pl.col("rows").sum().cast(pl.Int64))
+    replaced = is_replaced(counts, rules.exports)
+    shrunk = counts["key"].filter(replaced)
+    counts = counts.filter(~replaced)
+    titled = with_titles(store, counts)
+    clicks = pl.col("clicks")
+
+    parts = [
+        stored.select("key", "version", *FINDING, former_query="query"),
+        new_rows,
+        _summarise(counts),
+        top_titles(with_fair_clicks(titled).select("key", "title", "clicks")),
+        titled.group_by("key").agg(clicks.sum(), untitled_clicks=(clicks * LACKS_TITLE).sum()),
+    ]
+    records = marks.group_by("key").agg(marks=pl.struct(*MARK.to_schema()))
+    for part in parts:
+        records = records.join(part, on="key", how="left")
+    records = records.with_columns(
+        pl.col("version").fill_null(ABSENT),
+        pl.col("titles", "counts").fill_null([]),
+        pl.col("new_rows").fill_null(0),
+        query=pl.coalesce("query", "former_query", "key"),
+        changed=pl.col("new_rows").is_not_null() | pl.col("key").is_in(shrunk.implode()),
+    )
+    return Draft(records.drop("former_query"), rules)
+
+
+def find_concepts(records: pl.DataFrame, model: MinerModel, model_number: int) -> pl.DataFrame:
+    """Mine those drafted records whose finding came from another model or another input."""
+    text = pl.concat_str("query", pl.col("titles").list.join("\n"), separator="\n")
+    inputs = records.select(pl.when(pl.col("audience").is_not_null()).then(text)).to_series()
+    checksum = pl.Series(checksums(inputs), dtype=pl.Int64)
+    outdated = records["input"].ne_missing(checksum) | records["model"].ne_missing(model_number)
+    current = records.filter(~outdated)
+    records = records.with_columns(input=checksum, model=pl.lit(model_number, pl.Int64), changed=True)
+
+    # Replacing an export can leave a query with no clicks. Its record stays, for the sake of its marks.
+    has_counts = records["audience"].is_not_null()
+    found = [name for name in FINDING if name not in ("model", "input")]
+    emptied = records.filter(outdated & ~has_counts).drop(found)
+    due = records.filter(outdated & has_counts)
+    if not due.is_empty():
+        due = due.with_columns(_findings(due, model))
+    return pl.concat([current, due, emptied], how="diagonal")
+
+
+def _findings(queries: pl.DataFrame, model: MinerModel) -> pl.DataFrame:
+    findings = mine(queries.select("query", "titles"), model)
+    findings = findings.select(
+        pl.col(name).cast(FINDING[name]) for name in findings.columns if name in FINDING
+    )
+    findings = findings.with_columns(pl.col("score").round(SCORE_DIGITS))
+    kept = findings.select(pl.when(pl.col("score") >= LEAST_SCORE).then("concept")).to_series()
+    return findings.with_columns(concept_id=concept_ids(kept))
+
+
+def _summarise(counts: pl.DataFrame) -> pl.DataFrame:
+    """For each key, its packed counts and the fields that follow from them."""
+    people = with_audience(add_up(counts, ["key"])).select("key", "audience", "users")
+    spellings = counts.group_by("key", "query").agg(pl.col("searches").sum())
+    most_frequent = spellings.filter(pl.col("searches") == pl.col("searches").max().over("key"))
+    packed = counts.group_by("key").agg(
+        counts=pl.struct(*COUNT.to_schema()),
+        needs_lookup=LACKS_TITLE.any(),
+        has_totals=pl.col("export").is_not_null().any(),
+    )
+    # Among equally frequent spellings the greatest wins, which is the one in lower case.
+    return packed.join(people, on="key").join(
+        most_frequent.group_by("key").agg(pl.col("query").max()), on="key"
+    )

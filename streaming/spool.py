@@ -1,0 +1,97 @@
+"""Holds the clicks of some logs between reading and storing: in memory if they are few, else on disk.
+
+On disk they are shared out by query, so that a query is mined and written once however long the log is.
+"""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import BinaryIO, NamedTuple
+
+import polars as pl
+
+from streaming.batch import ClickBatch
+
+# A batch of this size is mined within about 1 GB.
+BATCH_ROWS = 1_500_000
+BATCH_PAIRS = 250_000
+# Enough to give each query one batch in logs of up to some tens of millions of rows.
+SHARES = 64
+
+
+class _Piece(NamedTuple):
+    log: int
+    rows: int
+    pairs: int
+    load: Callable[[], ClickBatch]
+
+
+class Spool(ExitStack):
+    """Use it in a `with` block. Its file has no name, so not even a crash leaves queries behind."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._held: list[_Piece] = []
+        self._shares: list[list[_Piece]] = [[] for _ in range(SHARES)]
+        self._file: BinaryIO | None = None
+
+    @property
+    def is_one_batch(self) -> bool:
+        return self._file is None
+
+    @property
+    def most_queries(self) -> int:
+        """No fewer than the distinct queries held."""
+        return sum(piece.pairs for share in (self._held, *self._shares) for piece in share)
+
+    def add(self, log: int, batch: ClickBatch) -> None:
+        self._held.append(_Piece(log, len(batch.rows), len(batch.pairs), lambda: batch))
+        if self._file is None and _fit(self._held):
+            return
+        self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        while self._held:
+            self._write(self._held.pop(0), self._file)
+
+    def batches(self, prepare: Callable[[int, ClickBatch], ClickBatch]) -> Iterator[ClickBatch]:
+        """All clicks, each query's in the order read. `prepare` gets a log's number and a piece of it."""
+        for pieces in self._groups():
+            yield ClickBatch.concat([prepare(piece.log, piece.load()) for piece in pieces])
+
+    def _groups(self) -> Iterator[list[_Piece]]:
+        group: list[_Piece] = []
+        for share in (self._held, *self._shares):
+            for part in [share] if _fit(share) else [[piece] for piece in share]:
+                if group and not _fit(group + part):
+                    yield group
+                    group = []
+                group += part
+        if group:
+            yield group
+
+    def _write(self, piece: _Piece, file: BinaryIO) -> None:
+        batch = piece.load()
+        pairs = batch.pairs.with_columns(share=pl.col("key").hash() % SHARES)
+        places = pairs.select("share", pair=pl.int_range(pl.len(), dtype=pl.UInt32).over("share"))
+        rows = batch.rows.with_columns(places[batch.rows["pair"]])
+        rows_by_share = rows.partition_by("share", as_dict=True, include_key=False)
+        for (share,), its_pairs in pairs.partition_by("share", as_dict=True, include_key=False).items():
+            its_rows = rows_by_share[(share,)]
+            load = _save(file, ClickBatch(its_pairs, its_rows))
+            self._shares[share].append(_Piece(piece.log, len(its_rows), len(its_pairs), load))
+
+
+def _fit(pieces: list[_Piece]) -> bool:
+    rows, pairs = sum(piece.rows for piece in pieces), sum(piece.pairs for piece in pieces)
+    return rows <= BATCH_ROWS and pairs <= BATCH_PAIRS
+
+
+def _save(file: BinaryIO, batch: ClickBatch) -> Callable[[], ClickBatch]:
+    """Append a batch to the file. Returns the function that reads it back."""
+    start = file.seek(0, 2)
+    sizes = [file.write(frame.write_ipc(None).getbuffer()) for frame in (batch.pairs, batch.rows)]
+
+    def load() -> ClickBatch:
+        file.seek(start)
+        return ClickBatch(*(pl.read_ipc(file.read(size)) for size in sizes))
+
+    return load
