@@ -4,6 +4,6 @@
 """
 
 from tagger.keyphrases.extraction import Extractor
-from tagger.keyphrases.records import Document, Extraction, Keyphrase, Method
+from tagger.keyphrases.records import Document, Extraction, Keyphrase, Method, Segmenter
 
-__all__ = ["Document", "Extraction", "Extractor", "Keyphrase", "Method"]
+__all__ = ["Document", "Extraction", "Extractor", "Keyphrase", "Method", "Segmenter"]

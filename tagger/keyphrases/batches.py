@@ -13,7 +13,7 @@ from tagger.keyphrases.candidates import Candidates, find_candidates
 from tagger.keyphrases.counts import CorpusCounts
 from tagger.keyphrases.keys import KeySet
 from tagger.keyphrases.pieces import Pieces
-from tagger.keyphrases.records import Document
+from tagger.keyphrases.records import Document, Segmenter
 from tagger.keyphrases.vocabulary import Language, languages_of
 from tagger.keyphrases.words import Words, read_words
 
@@ -31,21 +31,27 @@ class Batch:
     candidates: Candidates
     counts: CorpusCounts | None
 
+    @property
+    def language(self) -> Language:
+        return self.candidates.words.language
+
 
 @dataclass
 class Corpus:
     """The documents, sorted into those that can be read and those that cannot."""
 
     documents: Sequence[Document]
-    use_pieces: bool = False
+    segmenter: Segmenter = Segmenter.DICTIONARY
+    dictionary: Sequence[str] = ()
+    """Chinese words to keep whole."""
     problems: dict[int, str] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         texts = [self._readable(place, document) for place, document in enumerate(self.documents)]
         self._sizes = np.array([len(text) for text in texts], dtype=np.int64)
         self._languages = languages_of(pl.Series(texts, dtype=pl.String))
-        readable = [self.documents[place] for place in np.flatnonzero(self._sizes)]
-        self._pieces = Pieces(readable) if self.use_pieces else None
+        readable = [self.documents[place] for place in np.flatnonzero(self._sizes).tolist()]
+        self._pieces = Pieces(readable) if self.segmenter is Segmenter.SENTENCEPIECE else None
         in_japanese = ((self._languages == Language.JAPANESE).to_numpy() & (self._sizes > 0)).nonzero()[0]
         if len(in_japanese) and not self._pieces:
             try:
@@ -73,7 +79,12 @@ class Corpus:
         places = np.flatnonzero((self._languages == language).to_numpy() & (self._sizes > 0))
         batch = np.cumsum(self._sizes[places]) // BATCH_CHARACTERS
         for part in np.split(places, np.flatnonzero(np.diff(batch)) + 1) if len(places) else []:
-            yield part, read_words([self.documents[place] for place in part], language, self._pieces)
+            yield (
+                part,
+                read_words(
+                    [self.documents[place] for place in part], language, self._pieces, self.dictionary
+                ),
+            )
 
     def all_words(self) -> Iterator[tuple[Ints, Words]]:
         for language in Language:

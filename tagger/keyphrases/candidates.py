@@ -110,11 +110,11 @@ def open_ends(words: Words, nominal: Bools, first: Ints, stop: Ints) -> tuple[Bo
 
 
 def can_start(words: Words) -> Bools:
-    return words.content & (words.role != Role.SUFFIX)
+    return words.content & ~among(words.role, Role.SUFFIX)
 
 
 def can_end(words: Words) -> Bools:
-    return (words.role <= Role.SUFFIX) | (words.role == Role.NUMBER)
+    return words.content & ~among(words.role, Role.ADJECTIVE, Role.PARTICIPLE)
 
 
 def _spans(words: Words, of_any_form: bool) -> tuple[Ints, Ints]:
@@ -136,7 +136,10 @@ def _has_edges(words: Words, first: Ints, stop: Ints) -> Bools:
     """Starts and ends as a noun phrase does, and holds a noun."""
     nouns = bounds_of(words.role < Role.SUFFIX)
     suffixed = (words.role[stop - 1] == Role.SUFFIX) & (words.role[first] != Role.NUMBER)
-    return can_start(words)[first] & can_end(words)[stop - 1] & ((nouns[stop] > nouns[first]) | suffixed)
+    formed: Bools = (
+        can_start(words)[first] & can_end(words)[stop - 1] & ((nouns[stop] > nouns[first]) | suffixed)
+    )
+    return formed
 
 
 def _is_noun_phrase(words: Words, first: Ints, stop: Ints) -> Bools:
@@ -146,4 +149,5 @@ def _is_noun_phrase(words: Words, first: Ints, stop: Ints) -> Bools:
     quoted = (words.role[first - 1] == Role.OPEN) & (words.role[stop] == Role.CLOSE)
     lower_case = bounds_of(words.content & ~words.vocabulary.capitalised[words.word])
     named = lower_case[stop] == lower_case[first]
-    return (oddness[stop] - oddness[first] <= 1) | quoted | named
+    plausible: Bools = (oddness[stop] - oddness[first] <= 1) | quoted | named
+    return plausible

@@ -12,7 +12,7 @@ from tagger.keyphrases.batches import Batch, Corpus
 from tagger.keyphrases.features import Features
 from tagger.keyphrases.keys import KeySet, Tally
 from tagger.keyphrases.ranker import Ranker
-from tagger.keyphrases.records import Document, Extraction, Keyphrase, Method
+from tagger.keyphrases.records import Document, Extraction, Keyphrase, Method, Segmenter
 from tagger.keyphrases.substrings import repeated_phrases
 from tagger.keyphrases.vocabulary import phrase_keys
 
@@ -40,8 +40,9 @@ class Extractor:
     preferred: Sequence[str] = ()
     """Phrases that the user already has, in any spelling."""
     ranker: Ranker = field(default_factory=Ranker)
-    use_pieces: bool = False
-    """Cut unspaced text with a SentencePiece model learned from the documents, not with a dictionary."""
+    segmenter: Segmenter = Segmenter.DICTIONARY
+    dictionary: Sequence[str] = ()
+    """Chinese words to keep whole."""
     model: str | None = None
     """The neural method's model, if not the default for the language."""
 
@@ -49,15 +50,21 @@ class Extractor:
         """The `top` keyphrases of each document.
 
         With `together`, what the documents have in common counts too. Without it, a document's
-        keyphrases do not depend on the others (but for `substrings` and `use_pieces`, which need them).
+        keyphrases do not depend on the others (but for `substrings` and SentencePiece, which need them).
         """
-        corpus = Corpus(documents, self.use_pieces)
-        found: list[list[Keyphrase]] = [[] for _ in documents]
+        corpus = self.corpus(documents)
+        return Extraction(self.keyphrases(corpus, top, together=together), corpus.problems)
+
+    def keyphrases(self, corpus: Corpus, top: int, *, together: bool) -> list[list[Keyphrase]]:
+        found: list[list[Keyphrase]] = [[] for _ in corpus.documents]
         for batch, scores in self.scores(corpus, top, together=together):
             lists = selection.keyphrases(batch.candidates, scores, top)
             for place, phrases in zip(batch.places, lists, strict=True):
                 found[place] = phrases
-        return Extraction(found, corpus.problems)
+        return found
+
+    def corpus(self, documents: Sequence[Document]) -> Corpus:
+        return Corpus(documents, self.segmenter, self.dictionary)
 
     def scores(self, corpus: Corpus, top: int, *, together: bool) -> Iterator[tuple[Batch, Floats]]:
         """Each batch with its phrases' scores. Near-duplicates and phrases far from the top have 0."""
@@ -82,7 +89,7 @@ class Extractor:
 
     def _chances(self, batch: Batch, favoured: Bools, top: int) -> Floats:
         candidates = batch.candidates
-        log_odds = self.ranker.log_odds(Features.of(candidates, batch.counts), candidates.words.language)
+        log_odds = self.ranker.log_odds(Features.of(candidates, batch.counts), batch.language)
         if self.method is Method.NEURAL:
             log_odds = methods.neural(candidates, log_odds, top, self.model)
         odds = np.exp(log_odds.clip(max=np.log(ACCEPTED_ODDS / PREFERENCE)))

@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from miner.arrays import Bools, Floats, Ints
 from tagger.keyphrases.features import Features, as_matrix
-from tagger.keyphrases.keys import Keys, KeySet, Tally, at_places
+from tagger.keyphrases.keys import Keys, KeySet, Tally, at_places, in_document
 from tagger.keyphrases.signals import Signals
 
 # The sizes and the penalty were chosen on half of Inspec's development set. Boosted trees scored no better.
@@ -49,6 +49,7 @@ class Record(KeySet):
 
 @dataclass(frozen=True)
 class Filter:
+    documents: int
     gold_phrases: int
     """How many it learned from."""
     records: dict[str, Record]
@@ -89,7 +90,8 @@ class Filter:
                 for cue in arrays["cues"].tolist()
             }
             weights = (arrays[name] for name in ("limits", "hidden", "hidden_bias", "output", "output_bias"))
-            return cls(int(arrays["gold_phrases"]), records, tuple(arrays["inputs"].tolist()), *weights)
+            sizes = int(arrays["documents"]), int(arrays["gold_phrases"])
+            return cls(*sizes, records, tuple(arrays["inputs"].tolist()), *weights)
 
 
 @cache
@@ -109,7 +111,8 @@ def fit_filter(features: Features, gold: Bools, document: Ints) -> Filter:
     hidden, output, hidden_bias, output_bias = (np.hstack(layer) for layer in zip(*networks, strict=True))
     hidden = hidden.T / spread
     return Filter(
-        gold_phrases=int(gold.sum()),
+        documents=len(np.unique(document)),
+        gold_phrases=len(np.unique(in_document(features.cues["phrase"], document)[gold])),
         records=_records(features, gold),
         inputs=tuple(signals),
         limits=np.stack((inputs.min(axis=0), inputs.max(axis=0))),

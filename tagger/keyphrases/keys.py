@@ -29,7 +29,7 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 
 def _running_products(factors: Keys) -> Keys:
-    return np.cumprod(np.concatenate((np.ones(1, np.uint64), factors)))
+    return np.cumprod(np.concatenate((np.ones(1, np.uint64), factors)), dtype=np.uint64)
 
 
 def _powers(base: int, highest: int) -> Keys:

@@ -75,11 +75,12 @@ def _nominal(words: Words) -> Bools:
     if words.language is Language.CHINESE:
         filler |= (vocabulary.role == Role.GERUND) & (vocabulary.zipf >= EVERYDAY_ZIPF)
     in_compound = words.bound | np.roll(words.bound, -1)
-    return (words.role < Role.NUMBER) & ~filler[words.word] | in_compound
+    nominal: Bools = (words.role < Role.NUMBER) & ~filler[words.word] | in_compound
+    return nominal
 
 
 def _plain(candidates: Candidates) -> Bools:
-    return candidates.over_words(~_nominal(candidates.words)) == 0
+    return candidates.over_words(~_nominal(candidates.words)) < 1
 
 
 def _longest_noun_phrases(candidates: Candidates) -> Bools:

@@ -57,7 +57,7 @@ class Pieces:
         )
         self._model = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
         uses = self._cut(runs).explode().value_counts(name="uses")
-        common = pl.col("uses") >= max(MIN_FUNCTION_USES, FUNCTION_SHARE * uses["uses"].sum())
+        common = pl.col("uses") >= max(MIN_FUNCTION_USES, FUNCTION_SHARE * int(uses["uses"].sum()))
         self._function_words = uses.filter(common).to_series().to_list()
 
     def _cut(self, runs: pl.Series) -> pl.Series:

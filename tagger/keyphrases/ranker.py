@@ -35,21 +35,23 @@ class Ranker:
     answers: Sequence[Answer] = ()
 
     def log_odds(self, features: Features, language: Language) -> Floats:
-        return self.before_answers(features, language) + self.from_answers(features, language)
+        return self.after_answers(self.before_answers(features, language), language)
 
-    def before_answers(self, features: Features, language: Language) -> Floats:
-        odds = formula.log_odds(features.signals, language)
+    def before_answers(self, features: Features, language: Language) -> Features:
+        """The features with two more signals: the `log_odds` so far, and the part that is `from_filters`."""
+        odds = by_formula = formula.log_odds(features.signals, language)
         if language is Language.ENGLISH:
-            odds += SHIPPED_SHARE * (shipped_filter().log_odds(features) - odds)
+            odds = odds + SHIPPED_SHARE * (shipped_filter().log_odds(features) - odds)
         if own := self.filters.get(language):
             share = own.gold_phrases / (own.gold_phrases + GOLD_FOR_HALF_SHARE)
-            odds += share * (own.log_odds(features) - odds)
-        return odds
+            odds = odds + share * (own.log_odds(features) - odds)
+        return Features(
+            features.signals | {"log_odds": odds, "from_filters": odds - by_formula}, features.cues
+        )
 
-    def from_answers(self, features: Features, language: Language) -> Floats:
-        if adjustment := self._adjustments.get(language):
-            return adjustment.log_odds(features)
-        return np.zeros(len(features), dtype=np.float32)
+    def after_answers(self, judged: Features, language: Language) -> Floats:
+        adjustment = self._adjustments.get(language)
+        return judged.signals["log_odds"] + (adjustment.log_odds(judged) if adjustment else 0)
 
     @cached_property
     def _adjustments(self) -> dict[Language, Adjustment]:
@@ -58,8 +60,7 @@ class Ranker:
             if answers := [answer for answer in self.answers if answer.question.language == language]:
                 features = features_of([answer.question for answer in answers])
                 verdicts = np.array([answer.is_keyphrase for answer in answers])
-                before = self.before_answers(features, language)
-                adjustments[language] = fit_adjustment(features, before, verdicts)
+                adjustments[language] = fit_adjustment(self.before_answers(features, language), verdicts)
         return adjustments
 
     def answered(self, candidates: Candidates, verdict: bool) -> Bools:

@@ -15,6 +15,13 @@ class Method(StrEnum):
     NEURAL = "neural"
 
 
+class Segmenter(StrEnum):
+    """What cuts text that is written without spaces into words."""
+
+    DICTIONARY = "dictionary"
+    SENTENCEPIECE = "sentencepiece"
+
+
 class Document(NamedTuple):
     title: str
     text: str

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,16 +13,11 @@ from tagger.keyphrases.keys import NO_KEYS, in_document
 from tagger.keyphrases.vocabulary import Language, phrase_keys
 
 
-@dataclass(frozen=True)
-class Training:
-    filters: dict[Language, Filter]
-    """Only for languages in which some candidates are gold and some are not."""
-    documents: int
-    """How many had a gold phrase among their candidates."""
+def train(corpus: Corpus, gold: Sequence[Sequence[str]]) -> dict[Language, Filter]:
+    """A filter for each language in which some candidates are gold and some are not.
 
-
-def train(corpus: Corpus, gold: Sequence[Sequence[str]]) -> Training:
-    """`gold` lists each document's phrases in every accepted spelling."""
+    `gold` lists each document's phrases in every accepted spelling.
+    """
     owner = owners(np.array([len(phrases) for phrases in gold], dtype=np.int64))
     gold_keys = in_document(phrase_keys([phrase for phrases in gold for phrase in phrases]), owner)
     examples: dict[Language, list[tuple[Features, Bools, Ints]]] = defaultdict(list)
@@ -36,13 +30,12 @@ def train(corpus: Corpus, gold: Sequence[Sequence[str]]) -> Training:
         # Each document is seen with the corpus and alone, since the filter will be used both ways.
         for counts in (batch.counts, None) if labelled.any() else ():
             features = Features.of(candidates, counts)[labelled]
-            examples[candidates.words.language].append((features, is_gold[labelled], document[labelled]))
+            examples[batch.language].append((features, is_gold[labelled], document[labelled]))
 
-    filters, documents = {}, 0
+    filters = {}
     for language, parts in examples.items():
         features_of_parts, labels, owners_of_parts = zip(*parts, strict=True)
         is_gold, document = np.concatenate(labels), np.concatenate(owners_of_parts)
         if not is_gold.all():
             filters[language] = fit_filter(Features.join(features_of_parts), is_gold, document)
-            documents += len(np.unique(document))
-    return Training(filters, documents)
+    return filters

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -37,9 +38,8 @@ class Language(StrEnum):
     CHINESE = "zh"
     JAPANESE = "ja"
 
-    @property
-    def segmenter(self) -> Segmenter:
-        return japanese.segment if self is Language.JAPANESE else chinese.segment
+    def segmenter(self, dictionary: Sequence[str]) -> Segmenter:
+        return japanese.segment if self is Language.JAPANESE else partial(chinese.segment, whole=dictionary)
 
 
 def languages_of(texts: pl.Series) -> pl.Series:
@@ -108,8 +108,12 @@ def describe(spellings: pl.Series, language: Language, pieces: Pieces | None) ->
     role = english_phrases.roles(plain).to_numpy().astype(np.int8)
     zipf = _zipf(plain, Language.ENGLISH)
     if unspaced.any():
-        role[unspaced] = _unspaced_roles(plain.filter(unspaced), local, pieces).to_numpy()
-        zipf[unspaced] = _zipf(plain.filter(unspaced), local)
+        listed = plain.filter(unspaced)
+        if local is Language.CHINESE:
+            listed = chinese.simplify(listed)
+            plain = plain.clone().scatter(np.flatnonzero(unspaced), listed)
+        role[unspaced] = _unspaced_roles(listed, local, pieces).to_numpy()
+        zipf[unspaced] = _zipf(listed, local)
     role[plain.str.contains(r"^[\d.,/]+(?:st|nd|rd|th)?$").to_numpy()] = Role.NUMBER
     symbol = (stems == "").to_numpy()
     role[symbol] = _symbol_roles(spellings.filter(symbol))
@@ -132,9 +136,9 @@ def describe(spellings: pl.Series, language: Language, pieces: Pieces | None) ->
 
 
 def _unspaced_roles(words: pl.Series, language: Language, pieces: Pieces | None) -> pl.Series:
-    if pieces is None:
-        return (japanese_phrases if language is Language.JAPANESE else chinese_phrases).roles(words)
-    return pieces.roles(words, language.name.lower())
+    if pieces:
+        return pieces.roles(words, language.name.lower())
+    return japanese_phrases.roles(words) if language is Language.JAPANESE else chinese_phrases.roles(words)
 
 
 def _zipf(plain: pl.Series, language: Language) -> Floats:

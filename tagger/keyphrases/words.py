@@ -65,7 +65,8 @@ class Words:
 
     @cached_property
     def opens_sentence(self) -> Bools:
-        return self.opens_line | np.roll(self.role == Role.STOP, 1)
+        opens: Bools = self.opens_line | np.roll(self.role == Role.STOP, 1)
+        return opens
 
     @cached_property
     def sentence(self) -> Ints:
@@ -77,7 +78,8 @@ class Words:
         in_title = self.field % 2 == 0
         title_size = np.bincount(self.document, in_title)[self.document]
         opening = self.sentence == self.sentence[np.arange(len(self)) - self.position] + 1
-        return in_title | ((title_size == 1) & opening & (self.position <= LONGEST_HEADING))
+        heading: Bools = in_title | ((title_size == 1) & opening & (self.position <= LONGEST_HEADING))
+        return heading
 
     @cached_property
     def keys(self) -> SpanKeys:
@@ -98,10 +100,12 @@ class Words:
         return self.field[first], self.start[first], self.end[stop - 1]
 
 
-def read_words(documents: Sequence[Document], language: Language, pieces: Pieces | None = None) -> Words:
+def read_words(
+    documents: Sequence[Document], language: Language, pieces: Pieces | None, dictionary: Sequence[str]
+) -> Words:
     fields = [field + _END for document in documents for field in document]
     texts = pl.Series(fields, dtype=pl.String)
-    tokens = pieces.tokenize(texts) if pieces else tokenize(texts, language.segmenter)
+    tokens = pieces.tokenize(texts) if pieces else tokenize(texts, language.segmenter(dictionary))
     vocabulary = describe(tokens.vocabulary, language, pieces)
 
     tight, loose = _joiners(tokens, vocabulary)

@@ -1,0 +1,251 @@
+"""`conceptmine keyphrases`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from conceptmine.cli import reading
+from conceptmine.cli.context import settings_of
+from conceptmine.cli.lists import _lines as read_lines
+from conceptmine.cli.output import Out, counted, emit, say, show, show_table
+from miner.errors import ConceptMineError
+
+if TYPE_CHECKING:
+    from conceptmine.keyphrases import KeyphraseQuestion, KeyphraseResult
+
+app = typer.Typer(help="Find the phrases that say what documents are about.", rich_markup_mode=None)
+
+# How many rows a terminal gets when --top is not given, and how much text stands on each side of a question.
+ROWS_SHOWN = 50
+CONTEXT_CHARACTERS = 120
+
+Documents = Annotated[
+    list[str], typer.Argument(metavar="DOCS...", help="Documents: files, folders, or - for standard input.")
+]
+Segmenter = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="For text without spaces: dictionary, or sentencepiece to learn the words from the documents.",
+    ),
+]
+Prefer = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Phrases that you already have, one a line, to prefer.")
+]
+TopRows = Annotated[
+    int | None, typer.Option("--top", min=1, help=f"How many. Default: all, or {ROWS_SHOWN} on a terminal.")
+]
+
+
+@app.command()
+def extract(
+    context: typer.Context,
+    documents: Documents,
+    method: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="combined, textrank, positionrank, tfidf, substrings or neural."),
+    ] = "combined",
+    top: Annotated[int, typer.Option(min=1, help="The most phrases for each document.")] = 10,
+    prefer: Prefer = None,
+    alone: Annotated[
+        bool, typer.Option("--alone", help="Judge each document by itself, without counts from the others.")
+    ] = False,
+    segmenter: Segmenter = "dictionary",
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The neural method's sentence-transformers model.")
+    ] = None,
+    column: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+    out: Out = None,
+) -> None:
+    """List each document's keyphrases, best first. Needs no store."""
+    from conceptmine import keyphrases
+
+    with _output(out, documents, prefer) as file:
+        result = keyphrases.extract(
+            documents,
+            method=method,
+            top=top,
+            prefer=read_lines(prefer) if prefer else (),
+            alone=alone,
+            segmenter=segmenter,
+            model=model,
+            options=reading.read_options(columns=column, encoding=encoding),
+            store=settings_of(context).store,
+        )
+        if _write(result, file, out, "document"):
+            return
+    for name, phrases in result.rows.iter_rows():
+        show(name)
+        for found in phrases:
+            show(f"  {found['score']:.3f}  {' '.join(found['phrase'].split())}")
+
+
+@app.command()
+def repeats(
+    documents: Documents,
+    top: TopRows = None,
+    min_words: Annotated[int, typer.Option(min=1, help="The fewest words in a phrase.")] = 2,
+    segmenter: Segmenter = "dictionary",
+    column: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+    out: Out = None,
+) -> None:
+    """List the phrases that recur across the documents (maximal substrings), in most documents first."""
+    from conceptmine import keyphrases
+
+    options = reading.read_options(columns=column, encoding=encoding)
+    with _output(out, documents) as file:
+        result = keyphrases.repeats(
+            documents, top=_limit(top, out), min_words=min_words, segmenter=segmenter, options=options
+        )
+        if not _write(result, file, out, "phrase"):
+            show_table(
+                ["Phrase", "Documents", "Uses"], result.rows.select("phrase", "documents", "count").rows()
+            )
+
+
+@app.command()
+def links(
+    context: typer.Context,
+    documents: Documents,
+    top: TopRows = None,
+    prefer: Prefer = None,
+    segmenter: Segmenter = "dictionary",
+    column: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+    base_url: reading.BaseUrl = None,
+    out: Out = None,
+) -> None:
+    """Propose links between documents that share phrases, those far apart first."""
+    from conceptmine import keyphrases
+
+    with _output(out, documents, prefer) as file:
+        result = keyphrases.links(
+            documents,
+            top=_limit(top, out),
+            prefer=read_lines(prefer) if prefer else (),
+            segmenter=segmenter,
+            options=reading.read_options(columns=column, encoding=encoding, base_url=base_url),
+            store=settings_of(context).store,
+        )
+        if not _write(result, file, out, "link"):
+            header = ["From", "To", "Phrase", "Score", "Links apart", "Folders apart"]
+            show_table(header, result.rows.drop("phrases").rows())
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    documents: Documents,
+    segmenter: Segmenter = "dictionary",
+    column: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+) -> None:
+    """Learn your kind of keyphrase from documents with gold phrases."""
+    from conceptmine import keyphrases
+
+    options = reading.read_options(columns=column, encoding=encoding)
+    result = keyphrases.train(
+        documents, segmenter=segmenter, options=options, store=settings_of(context).store
+    )
+    reading.say_dropped(result.report)
+    for language, size, gold in result.rows.iter_rows():
+        source = f"{counted(gold, 'gold phrase')} in {counted(size, 'document')}"
+        say(f"Learned a filter for {language} from {source}.")
+
+
+@app.command()
+def teach(
+    context: typer.Context,
+    documents: Documents,
+    questions: Annotated[int, typer.Option(min=1, help="The most questions to ask.")] = 20,
+    segmenter: Segmenter = "dictionary",
+    column: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+) -> None:
+    """Answer yes or no about the phrases that are most in doubt. Each answer is kept and learned at once."""
+    from conceptmine import keyphrases
+
+    if "-" in documents:
+        raise ConceptMineError("Your answers come from standard input, so the documents must be in files.")
+    options, store = reading.read_options(columns=column, encoding=encoding), settings_of(context).store
+    result = keyphrases.teach(
+        documents, _ask, questions=questions, segmenter=segmenter, options=options, store=store
+    )
+    reading.say_dropped(result.report)
+    say(f"Learned from {counted(result.rows.height, 'new answer')}.")
+
+
+@app.command()
+def forget(
+    context: typer.Context,
+    answers: Annotated[bool, typer.Option("--answers", help="The answers given to teach.")] = False,
+    filters: Annotated[bool, typer.Option("--filters", help="The filters made by train.")] = False,
+) -> None:
+    """Remove what teach or train has stored."""
+    from conceptmine import keyphrases
+
+    if not answers and not filters:
+        raise typer.BadParameter("Give --answers, --filters or both.")
+    removed = keyphrases.forget(answers=answers, filters=filters, store=settings_of(context).store)
+    say(f"Removed {counted(removed, 'record')}.")
+
+
+def _ask(question: "KeyphraseQuestion") -> bool | None:
+    mention = question.mention
+    text = getattr(question, mention.field)
+    before = text[max(0, mention.start - CONTEXT_CHARACTERS) : mention.start]
+    after = text[mention.end : mention.end + CONTEXT_CHARACTERS]
+    say("\n" + " ".join(f"{question.id}: {question.title}".split()))
+    say("  " + " ".join(f"{before}[[{mention.phrase}]]{after}".split()))
+    phrase = " ".join(mention.phrase.split())
+    verdicts = {"y": True, "yes": True, "n": False, "no": False, "s": None, "skip": None}
+    while True:
+        say(f'Is "{phrase}" a keyphrase of this document? (y)es, (n)o, (s)kip, (q)uit')
+        try:
+            reply = input().strip().lower()
+        except KeyboardInterrupt:
+            raise EOFError from None
+        if reply in ("q", "quit"):
+            raise EOFError
+        if reply in verdicts:
+            return verdicts[reply]
+
+
+@contextmanager
+def _output(out: Path | None, documents: list[str], prefer: Path | None = None) -> Iterator[BinaryIO | None]:
+    """Opens `--out` before the work, so that a path that cannot be written is refused first."""
+    from conceptmine.export import atomic_file
+
+    reading.refuse_to_overwrite(out, [*documents, str(prefer)] if prefer else documents)
+    if out is None:
+        yield None
+    else:
+        with atomic_file(out) as file:
+            yield file
+
+
+def _limit(top: int | None, out: Path | None) -> int | None:
+    return top or (ROWS_SHOWN if out is None and sys.stdout.isatty() else None)
+
+
+def _write(result: "KeyphraseResult", file: BinaryIO | None, out: Path | None, noun: str) -> bool:
+    """Write the rows for a program. False if a person at a terminal is to see them instead."""
+    from conceptmine.export import write_rows
+
+    reading.say_dropped(result.report)
+    if file and out:
+        write_rows(result.rows, file, out.suffix)
+        say(f"Wrote {counted(result.rows.height, noun)} to {out}")
+    elif result.rows.is_empty():
+        say(f"Found no {noun}s.")
+    elif sys.stdout.isatty():
+        return False
+    else:
+        emit(result.rows, None)
+    return True

@@ -1,0 +1,66 @@
+"""Matches near spellings: `colour` and `color`, `サーバー` and `サーバ`, and slips of the pen."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import polars as pl
+from rapidfuzz.distance import OSA
+
+from miner.languages.roles import commonness
+from miner.text import fold
+from tagger.keyphrases.keys import Keys
+from tagger.keyphrases.vocabulary import phrase_keys
+
+# Shorter words are one edit away from too many others.
+MIN_LETTERS = 6
+MAX_LETTERS = 30
+
+_WORD = re.compile(
+    rf"(?<![a-zà-ɏァ-ー])(?:[a-zà-ɏ]{{{MIN_LETTERS},{MAX_LETTERS}}}|[ァ-ヺー]{{5,{MAX_LETTERS}}})"
+)
+# Both spellings are right, so neither would be taken for a slip. The result need not be a word.
+_ACCEPTED_VARIANTS = {
+    r"([a-z]{3})our": "${1}or",
+    r"([a-z]{3}[iy])s(e|ing|ation)": "${1}z${2}",
+    r"([a-z]{2}[bt])re(s?)\b": "${1}er${2}",
+    r"([a-z]{3})ogue(s?)\b": "${1}og${2}",
+    r"([a-z]{3})ence(s?)\b": "${1}ense${2}",
+    r"([a-z])[ao]e([a-z]{3})": "${1}e${2}",
+    r"(\p{Katakana}{2,}[ー\p{Katakana}])ー": "${1}",
+}
+
+
+def spelling_keys(phrases: Sequence[str]) -> Keys:
+    """Keys that are equal for near spellings among these phrases."""
+    text = (
+        fold(pl.col("phrase"))
+        .str.normalize("NFD")
+        .str.replace_all(r"[\u0300-\u036f]", "")
+        .str.normalize("NFC")
+    )
+    plain = pl.DataFrame({"phrase": phrases}, {"phrase": pl.String}).select(text).to_series().to_list()
+    corrections = _corrections(Counter(word for phrase in plain for word in _WORD.findall(phrase)))
+    corrected = [_WORD.sub(lambda word: corrections.get(word[0], word[0]), phrase) for phrase in plain]
+    respelt = pl.Series(corrected, dtype=pl.String)
+    for pattern, replacement in _ACCEPTED_VARIANTS.items():
+        respelt = respelt.str.replace_all(pattern, replacement)
+    return phrase_keys(respelt.to_list())
+
+
+def _corrections(uses: Counter[str]) -> dict[str, str]:
+    """From each uncommon word to a commoner one that is one edit away and starts alike."""
+    everyday = {**commonness("en"), **commonness("ja")}
+    # Words one edit apart are equal once each has lost at most one letter.
+    by_remainder: dict[str, list[str]] = defaultdict(list)
+    corrections: dict[str, str] = {}
+    for word in sorted(uses, key=lambda word: (-everyday.get(word, 0), -uses[word], word)):
+        remainders = [word[:place] + word[place + 1 :] for place in range(1, len(word) + 1)]
+        rivals = (rival for remainder in remainders for rival in by_remainder[remainder])
+        near = next((rival for rival in rivals if OSA.distance(word, rival) == 1), None)
+        if near and word not in everyday:
+            corrections[word] = near
+        else:
+            for remainder in remainders:
+                by_remainder[remainder].append(word)
+    return corrections
