@@ -19,9 +19,11 @@ COMMANDS: dict[str, str] = {
     "concepts": "concepts:app",
     "train": "train:train",
     "evaluate": "train:evaluate",
+    "topics": "topics:app",
     "patterns": "lists:patterns",
     "blocklist": "lists:blocklist",
     "dictionary": "lists:dictionary",
+    "keyphrases": "keyphrases:app",
 }
 
 
