@@ -1,5 +1,6 @@
 """The singular of English nouns, by rules and a table of exceptions."""
 
+import re
 from functools import cache
 
 import polars as pl
@@ -8,6 +9,8 @@ from miner.languages.tables import word_table
 
 # Shorter words that end in s are mostly abbreviations: gps, ios, abs.
 _REGULAR_PLURAL = r"^\p{Latin}{2,}[\p{Latin}--[siu]]s$"
+_REGULAR_PLURAL_WORD = re.compile(r"[a-zß-öø-ɏ]{3,}(?<![siu])s$")
+_TAKES_ES = r"(?:ss|sh|ch|x|zz|tz|o)es$"
 
 
 def singular(words: pl.Series) -> pl.Series:
@@ -18,7 +21,7 @@ def singular(words: pl.Series) -> pl.Series:
         .then(word)
         .when(word.str.ends_with("ies"))
         .then(word.str.strip_suffix("ies") + "y")
-        .when(word.str.contains(r"(?:ss|sh|ch|x|zz|tz|o)es$"))
+        .when(word.str.contains(_TAKES_ES))
         .then(word.str.strip_suffix("es"))
         .otherwise(word.str.strip_suffix("s"))
     )
@@ -46,3 +49,30 @@ def _exceptions() -> dict[str, str]:
         | {f"{noun}s": noun for noun in listed["plain_s"]}
         | _singular_of_each_form("irregular")
     )
+
+
+def singular_of(word: str) -> str:
+    """`singular` for one word, for callers that cannot wait for a column to be built."""
+    if listed := _exceptions().get(word):
+        return listed
+    if ending := _ending().search(word):
+        return word[: ending.start()] + _singular_of_each_form("endings")[ending.group()]
+    if not _REGULAR_PLURAL_WORD.match(word):
+        return word
+    if word.endswith("ies"):
+        return word.removesuffix("ies") + "y"
+    return word.removesuffix("es" if re.search(_TAKES_ES, word) else "s")
+
+
+def plurals_of(word: str) -> list[str]:
+    """The other words that have this singular."""
+    endings = _singular_of_each_form("endings")
+    guesses = [f"{word}s", f"{word}es", f"{word[:-1]}ies"]
+    guesses += [word.removesuffix(noun) + plural for plural, noun in endings.items() if word.endswith(noun)]
+    guesses += [plural for plural, noun in _singular_of_each_form("irregular").items() if noun == word]
+    return [guess for guess in dict.fromkeys(guesses) if guess != word and singular_of(guess) == word]
+
+
+@cache
+def _ending() -> re.Pattern[str]:
+    return re.compile(f"(?:{'|'.join(_singular_of_each_form('endings'))})$")

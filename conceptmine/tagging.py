@@ -1,0 +1,102 @@
+"""Tagging files of articles, and explaining queries."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from conceptmine.storage import StoreLocation, open_store
+from miner.clicks import ReadReport
+from miner.errors import ConceptMineError
+from miner.logs import Inputs, ReadOptions, open_articles
+from streaming.articles import record_tags
+from streaming.examples import study
+from streaming.ingest import Progress, no_progress
+from streaming.snapshot import load_snapshot
+from streaming.store import Store
+from tagger.snapshot import Snapshot
+from tagger.tagging import THRESHOLD, Tagger
+from tagger.tags import QueryMeaning, as_frame
+
+# Bounds the memory that tagging takes, and lets the progress bar move.
+BATCH_ARTICLES = 2_000
+
+
+@dataclass
+class TaggingSummary:
+    articles: int = 0
+    tagged: int = 0
+    """The articles that have a concept."""
+    tags: int = 0
+    concepts: int = 0
+    """The published and approved concepts of the library."""
+    report: ReadReport = field(default_factory=ReadReport)
+    """What was read, and what was dropped."""
+
+
+@dataclass(frozen=True)
+class TaggingResult:
+    tags: pl.DataFrame
+    """For each article: `id`, `title`, `concepts`, `broader`, `entities`, `topic` and `keyphrases`."""
+    summary: TaggingSummary
+
+
+def tag(
+    articles: Inputs,
+    *,
+    store: StoreLocation = None,
+    min_score: float | None = None,
+    options: ReadOptions | None = None,
+    progress: Progress = no_progress,
+) -> TaggingResult:
+    """Tag articles with the store's concepts, and record them there for the hierarchy."""
+    summary = TaggingSummary()
+    batches = tag_batches(
+        articles, summary, store=store, min_score=min_score, options=options, progress=progress
+    )
+    return TaggingResult(pl.concat(batches), summary)
+
+
+def tag_batches(
+    articles: Inputs,
+    summary: TaggingSummary,
+    *,
+    store: StoreLocation = None,
+    min_score: float | None = None,
+    options: ReadOptions | None = None,
+    progress: Progress = no_progress,
+) -> Iterator[pl.DataFrame]:
+    """As `tag`, for more articles than fit in memory. `summary` is filled in as the batches are taken."""
+    source = open_articles(articles, options)
+    with open_store(store) as opened:
+        study(opened, source.batches())
+        tagger = Tagger(usable_snapshot(opened), min_score=THRESHOLD if min_score is None else min_score)
+        summary.concepts = len(tagger.snapshot.concepts)
+        for batch in source.batches():
+            for part in batch.iter_slices(BATCH_ARTICLES):
+                tags = as_frame(tagger.tag(part))
+                record_tags(opened, tags)
+                counts = tags["concepts"].list.len()
+                summary.articles += len(tags)
+                summary.tagged += int((counts > 0).sum())
+                summary.tags += int(counts.sum())
+                progress("Tagging articles", summary.articles, None)
+                yield tags
+    summary.report = source.report
+
+
+def explain(queries: Sequence[str], *, store: StoreLocation = None) -> list[QueryMeaning]:
+    """The concepts, entities and topic of each query."""
+    with open_store(store) as opened:
+        return Tagger(usable_snapshot(opened)).explain([queries] if isinstance(queries, str) else queries)
+
+
+def usable_snapshot(store: Store) -> Snapshot:
+    """The store's snapshot, or an error if it could tag nothing."""
+    snapshot = load_snapshot(store)
+    if snapshot.concepts.is_empty():
+        raise ConceptMineError(
+            "The store has no published or approved concept to tag with. "
+            "Run `conceptmine mine LOG` or `conceptmine concepts import FILE`, or name another --store."
+        )
+    return snapshot
