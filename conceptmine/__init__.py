@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from conceptmine.mining import MiningResult as MiningResult
     from conceptmine.mining import MiningSummary as MiningSummary
     from conceptmine.mining import mine as mine
+    from conceptmine.topics import forget_topics as forget_topics
+    from conceptmine.topics import train_topics as train_topics
     from conceptmine.training import TrainingResult as TrainingResult
     from conceptmine.training import evaluate as evaluate
     from conceptmine.training import rollback as rollback
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
 # Each public name and its module, which is imported on first use so that the command starts at once.
 _EXPORTS = {
     "inspect": "conceptmine.inspection",
-    "ReadOptions": "miner.logs",
     "Concept": "conceptmine.concepts",
     "Explanation": "conceptmine.explanation",
     "Library": "conceptmine.library",
@@ -34,6 +35,8 @@ _EXPORTS = {
     "train": "conceptmine.training",
     "rollback": "conceptmine.training",
     "evaluate": "conceptmine.training",
+    "train_topics": "conceptmine.topics",
+    "forget_topics": "conceptmine.topics",
     "demo": "conceptmine.demonstration",
     "ConceptMineError": "miner.errors",
 }
