@@ -7,10 +7,16 @@ from typing import Literal, Protocol
 
 import polars as pl
 
+from miner.errors import ConceptMineError
+
 # The version of a record that does not exist. Put a record with it to create that record.
 ABSENT = 0
 
 Value = str | int | float | bool | date
+
+
+class StoreUnavailable(ConceptMineError):
+    """A server is unreachable or overloaded for now. Wait, and repeat the step from its first read."""
 
 
 @dataclass(frozen=True, eq=False)
