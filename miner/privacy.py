@@ -1,4 +1,4 @@
-"""Finds the e-mail addresses and the phone, card and national id numbers that people type into a search box."""
+"""Finds e-mail addresses and phone, card and national id numbers in what people type."""
 
 import re
 
@@ -37,7 +37,7 @@ _CARD = _number(
     r"3\d{3}[ -]\d{6}[ -]\d{4,5}",
 )
 _BARE_CARD = re.compile(r"(?<![0-9.])[2-6][0-9]{13,18}(?![0-9])")
-_INTERNATIONAL_PHONE = re.compile(r"(?<![0-9])\+ ?[1-9](?:[ .()-]{0,2}[0-9]){8,14}(?![0-9])")
+_INTERNATIONAL_PHONE = re.compile(r"(?<![0-9+])\+ ?[1-9](?:[ .()-]{0,2}[0-9]){8,14}(?![0-9])")
 _CHINESE_MOBILE = re.compile(r"(?<![0-9.])(?:0{0,2}86[ -]?)?1[3-9][0-9][ -]?[0-9]{4}[ -]?[0-9]{4}(?![0-9])")
 
 # Products have numbers of these shapes too, so a word such as `model` or a valid ISBN clears them.
@@ -63,8 +63,10 @@ _MIN_DIGITS = 9
 # After one of these words, a number of any shape is someone's own.
 _ANNOUNCED = re.compile(
     r"(?:(?<![a-z])(?:(?:tele)?phone (?:number|no)|tel|call|fax|whatsapp|ssn|social security|passport|"
-    r"national id|id card|credit card|card number|aadhaa?r|dni|cpf)|电话|電話|手机号|手機號|身份证|身份證|护照|卡号)"
-    r"(?:[\s:#.]|号|码|是|number|no|is|me|at|on)*[a-z]{0,2}(?!\d{4}-\d\d-|(?:19|20)\d\d[ -](?:19|20)\d\d\b)\d(?:[ -]?\d){6}",
+    r"national id|id card|credit card|card number|aadhaa?r|dni|cpf)|"
+    r"电话|電話|手机号|手機號|身份证|身份證|护照|卡号)"
+    r"(?:[\s:#.]|号|码|是|number|no|is|me|at|on)*[a-z]{0,2}"
+    r"(?!\d{4}-\d\d-|(?:19|20)\d\d[ -](?:19|20)\d\d\b)\d(?:[ -]?\d){6}",
     re.IGNORECASE,
 )
 _LABEL_AGAINST_NUMBER = re.compile(r"(?<![a-z])(phone|mobile|cell|id|card|visa)-?(?=\d)", re.IGNORECASE)
@@ -100,7 +102,7 @@ def _names_a_product(found: re.Match[str]) -> bool:
     if len(digits) < _MIN_DIGITS and not number[0].isalpha():
         return True
     before = found.string[: found.start()]
-    return _is_series(number) or _is_isbn(number) or bool(_PRODUCT_WORD.search(before))
+    return _is_series(number) or _is_isbn(number) or _is_barcode(number) or bool(_PRODUCT_WORD.search(before))
 
 
 def _is_series(number: str) -> bool:
@@ -117,6 +119,13 @@ def _is_isbn(number: str) -> bool:
     if not re.fullmatch(r"[01]\d{9}", number):
         return False
     return sum(weight * int(digit) for weight, digit in enumerate(number, start=1)) % 11 == 0
+
+
+def _is_barcode(number: str) -> bool:
+    if not re.fullmatch(r"\d{12,13}", number):
+        return False
+    digits = [int(digit) for digit in reversed(number)]
+    return (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
 
 
 def _passes_luhn(number: str) -> bool:

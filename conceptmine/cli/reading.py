@@ -38,7 +38,7 @@ Columns = Annotated[
     typer.Option(
         "--column",
         metavar="FIELD=NAME",
-        help="The column that holds a field, such as query=Suchbegriff or title=result.name. May be repeated.",
+        help="The column that holds a field: query=Suchbegriff, title=result.name. May be repeated.",
     ),
 ]
 Encoding = Annotated[

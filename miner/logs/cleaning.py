@@ -1,5 +1,6 @@
 """From the fields of a log as they were written to clicks, and to a cause for each row that is none."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ import polars as pl
 from miner.clicks import CLICKS
 from miner.logs.counts import parse_counts
 from miner.logs.options import ReadOptions
-from miner.logs.rows import EXAMPLE_CHARACTERS, LINE
+from miner.logs.rows import EXAMPLE_CHARACTERS, LINE, fault_frame
 from miner.logs.times import TIME, parse_times
 from miner.logs.urls import canonical_urls
 from miner.privacy import are_private, is_private, mask
@@ -33,6 +34,10 @@ PLACEHOLDERS = ["", "(not set)", "(not provided)", "(other)"]
 NO_ID = [*PLACEHOLDERS, "-", "null", "NULL", "None", "\\N"]
 TOTAL_LABEL = r"(?i)^(?:(?:grand )?totals?|sum|总计|合计|總計|合計):?$"
 COLOUR_CODE = r"\x1b\[[0-9;]*m"
+# Most texts are of ASCII, common Chinese and single spaces alone, which `tidy` leaves as they are.
+_MAY_NEED_TIDYING = r"[^ -~\u4e00-\u9fff、。《》【】“”—]|  |^ | $"
+_SEED = secrets.randbits(32)
+
 COUNTS = ("clicks", "searches", "impressions")
 TIMES = ("time", "date")
 FIELDS = ("query", "title", "doc_id", "url", "user", *TIMES, *COUNTS, "cause")
@@ -57,7 +62,7 @@ def clean(fields: pl.DataFrame, options: ReadOptions) -> Cleaned:
     counts = {name: _once_each(fields[name], parse_counts) for name in COUNTS}
     times = {name: _times(fields[name], options) for name in TIMES}
 
-    clicks, searches = _clicks_and_searches(*(counts[name]["value"] for name in COUNTS), "clicks" in present)
+    clicks, searches = _clicks_and_searches(counts, has_clicks="clicks" in present)
     rows = fields.select(
         "offset",
         query=queries["value"],
@@ -81,9 +86,11 @@ def clean(fields: pl.DataFrame, options: ReadOptions) -> Cleaned:
         (TOTAL, _are_totals(rows, queries["is_total"]), "clicks"),
     ]
     is_kept = pl.repeat(True, rows.height, eager=True)
-    dropped = []
+    dropped = [fault_frame([])]
     for cause, applies, shown in checks:
         is_dropped = applies.fill_null(False) & is_kept
+        if not is_dropped.any():
+            continue
         causes = fields.select(line=LINE, cause=pl.lit(cause), example=pl.col(shown) if shown else None)
         dropped.append(_with_examples(causes.filter(is_dropped), is_masked=shown == "query"))
         is_kept &= ~is_dropped
@@ -102,17 +109,22 @@ def documents(ids: pl.Series, urls: pl.Series, options: ReadOptions) -> pl.Serie
 
 
 def _once_each(values: pl.Series, parse: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
-    """What `parse` gives for each value, at the cost of the distinct ones. All null for a null."""
+    """What `parse` gives for each value, at the cost of the distinct ones."""
     values = values.cast(pl.String)
     if not values.count():
         return parse(values.clear()).clear(len(values))
-    distinct = values.drop_nulls().unique()
-    return parse(distinct)[values.cast(pl.Enum(distinct)).to_physical()]
+    # A seeded 64-bit hash tells texts apart at a quarter of the cost of comparing them.
+    hashes = values.hash(_SEED).to_frame("hash")
+    firsts = hashes["hash"].arg_unique()
+    places = hashes.join(hashes[firsts].with_row_index(), on="hash", how="left", maintain_order="left")
+    return parse(values.gather(firsts))[places["index"]]
 
 
 def _tidy_texts(texts: pl.Series) -> pl.DataFrame:
-    tidied = texts.to_frame("value").select(tidy(pl.col("value").str.replace_all(COLOUR_CODE, "")))
-    return tidied.select(pl.when(~pl.col("value").is_in(PLACEHOLDERS)).then("value"))
+    untidy = texts.str.contains(_MAY_NEED_TIDYING).arg_true()
+    tidied = texts.gather(untidy).to_frame().select(tidy(pl.first().str.replace_all(COLOUR_CODE, "")))
+    values = texts.clone().scatter(untidy, tidied.to_series()).to_frame("value")
+    return values.select(pl.when(~pl.col("value").is_in(PLACEHOLDERS)).then("value"))
 
 
 def _judge_queries(texts: pl.Series) -> pl.DataFrame:
@@ -132,8 +144,8 @@ def _judge_queries(texts: pl.Series) -> pl.DataFrame:
 
 
 def _ids(values: pl.Series) -> pl.Series:
-    text = pl.first().cast(pl.String).str.strip_chars()
-    return values.to_frame().select(pl.when(~text.is_in(NO_ID)).then(text)).to_series()
+    texts = values.cast(pl.String).str.strip_chars()
+    return texts.scatter(texts.is_in(NO_ID).arg_true(), None)
 
 
 def _times(values: pl.Series, options: ReadOptions) -> pl.DataFrame:
@@ -142,10 +154,9 @@ def _times(values: pl.Series, options: ReadOptions) -> pl.DataFrame:
     return _once_each(values, partial(parse_times, order=options.date_order))
 
 
-def _clicks_and_searches(
-    clicks: pl.Series, searches: pl.Series, impressions: pl.Series, has_clicks: bool
-) -> tuple[pl.Expr, pl.Expr]:
+def _clicks_and_searches(counts: dict[str, pl.DataFrame], has_clicks: bool) -> tuple[pl.Expr, pl.Expr]:
     """A row without counts is one click. In a list of queries alone, each search stands for a click."""
+    clicks, searches, impressions = (counts[name]["value"] for name in COUNTS)
     seen = pl.coalesce(searches, impressions)
     unclicked = pl.when(seen.is_not_null()).then(0)
     counted = pl.coalesce(clicks if has_clicks else searches, unclicked, 1)
@@ -154,6 +165,8 @@ def _clicks_and_searches(
 
 def _are_totals(rows: pl.DataFrame, is_labelled: pl.Series) -> pl.Series:
     """People search for `total` too, so the row must also be as large as all the others together."""
+    if not is_labelled.any():
+        return is_labelled
     clicks = rows["clicks"]
     others = clicks.filter(~is_labelled).sum()
     return is_labelled & rows["document"].is_null() & rows["title"].is_null() & (clicks >= max(others, 2))
@@ -167,6 +180,5 @@ def _with_examples(dropped: pl.DataFrame, is_masked: bool) -> pl.DataFrame:
     firsts = dropped["cause"].is_first_distinct().arg_true()
     texts = dropped["example"].gather(firsts).cast(pl.String)
     examples = pl.repeat(None, dropped.height, dtype=pl.String, eager=True)
-    if not firsts.is_empty():
-        examples.scatter(firsts, pl.Series([text and shown(text) for text in texts], dtype=pl.String))
+    examples.scatter(firsts, pl.Series([text and shown(text) for text in texts], dtype=pl.String))
     return dropped.with_columns(example=examples)

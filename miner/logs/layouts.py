@@ -7,34 +7,36 @@ import polars as pl
 
 from miner.errors import ConceptMineError
 from miner.logs import search_console, ubi
-from miner.logs.options import ReadOptions
+from miner.logs.options import ARTICLE_PREFIX, ReadOptions
 from miner.logs.rows import Names, Wanted, key_of, split_names, with_columns_named
 
 USUAL_NAMES = {
     "query": split_names(
         "user_query, query, search_query, search_term, query_text, query_string, search_terms, queries, "
         "search_queries, top_queries, search_keyword, search_phrase, search_text, search_string, keyword, "
-        "keywords, site_search_keyword, organic_google_search_query, term, search, q, "
-        "查询, 查询词, 搜索词, 搜索关键词, 搜索关键字, 搜索字词, 搜索查询, 搜索内容, 检索词, 关键词, 关键字, 热门查询, "
+        "keywords, site_search_keyword, organic_google_search_query, term, search, q, 查询, 查询词, "
+        "搜索词, 搜索关键词, 搜索关键字, 搜索字词, 搜索查询, 搜索内容, 检索词, 关键词, 关键字, 热门查询, "
         "查詢, 查詢詞, 搜尋詞, 搜尋字詞, 關鍵詞, 關鍵字, 熱門查詢, 熱門查詢項目"
     ),
     "title": split_names(
         "title, clicked_title, page_title, doc_title, document_title, result_title, article_title, "
-        "product_title, item_title, product_name, item_name, headline, "
-        "标题, 点击标题, 页面标题, 网页标题, 文章标题, 文档标题, 商品标题, 商品名称, 標題, 網頁標題, 頁面標題"
+        "product_title, item_title, product_name, item_name, headline, 标题, 点击标题, 页面标题, 网页标题, "
+        "文章标题, 文档标题, 商品标题, 商品名称, 標題, 網頁標題, 頁面標題"
     ),
     "doc_id": split_names(
         "doc_id, document_id, clicked_doc_id, clicked_id, article_id, product_id, product_uid, item_id, "
-        "object_id, page_id, result_id, content_id, doc, document, sku, "
-        "文档id, 文章id, 商品id, 文档编号, 文章编号, 商品编号"
+        "object_id, page_id, result_id, content_id, doc, document, sku, 文档id, 文章id, 商品id, 文档编号, "
+        "文章编号, 商品编号"
     ),
     "url": split_names(
-        "clicked_url, click_url, result_url, doc_url, document_url, product_url, url, page_url, landing_page, "
-        "page, page_path, page_location, link, href, 点击url, 点击链接, 网址, 链接, 网页, 页面, 網址, 連結, 網頁"
+        "clicked_url, click_url, result_url, doc_url, document_url, product_url, url, page_url, "
+        "landing_page, page, page_path, page_location, link, href, 点击url, 点击链接, 网址, 链接, 网页, "
+        "页面, 網址, 連結, 網頁"
     ),
     "user": split_names(
         "user_id, user, uid, client_id, visitor_id, anon_id, anonymous_id, user_pseudo_id, customer_id, "
-        "device_id, cookie_id, username, session_id, session, 用户id, 用户, 用户编号, 用户标识, 访客id, 用戶id, 用戶, 使用者"
+        "device_id, cookie_id, username, session_id, session, 用户id, 用户, 用户编号, 用户标识, 访客id, "
+        "用戶id, 用戶, 使用者"
     ),
     "time": split_names(
         "timestamp, time, datetime, ts, event_time, event_timestamp, click_time, query_time, search_time, "
@@ -42,17 +44,17 @@ USUAL_NAMES = {
     ),
     "date": split_names("date, data_date, event_date, day, dt, 日期"),
     "clicks": split_names(
-        "clicks, click_count, num_clicks, n_clicks, total_clicks, url_clicks, organic_google_search_clicks, "
-        "click, clicked, count, cnt, frequency, freq, "
-        "点击次数, 点击量, 点击数, 点击, 次数, 點擊次數, 點擊量, 點擊數, 點擊, 次數"
+        "clicks, click_count, num_clicks, n_clicks, total_clicks, url_clicks, "
+        "organic_google_search_clicks, click, clicked, count, cnt, frequency, freq, 点击次数, 点击量, "
+        "点击数, 点击, 次数, 點擊次數, 點擊量, 點擊數, 點擊, 次數"
     ),
     "searches": split_names(
         "searches, search_count, num_searches, total_searches, total_unique_searches, unique_searches, "
         "search_volume, event_count, 搜索次数, 搜索量, 查询次数, 事件数, 搜尋次數"
     ),
     "impressions": split_names(
-        "impressions, impression_count, organic_google_search_impressions, "
-        "展示, 展示次数, 展现量, 展现次数, 展示量, 曝光, 曝光量, 曝光次数, 曝光次數"
+        "impressions, impression_count, organic_google_search_impressions, 展示, 展示次数, 展现量, "
+        "展现次数, 展示量, 曝光, 曝光量, 曝光次数, 曝光次數"
     ),
 }
 
@@ -131,7 +133,25 @@ def candidates(options: ReadOptions) -> list[Layout]:
         layouts = [LAYOUTS[options.layout.lower()]]
     else:
         raise ConceptMineError(f"Unknown layout {options.layout}. The layouts: {', '.join(LAYOUTS)}.")
-    return [replace(layout, names=with_columns_named(layout.names, options.columns)) for layout in layouts]
+    named = named_columns(options)
+    return [replace(layout, names=with_columns_named(layout.names, named)) for layout in layouts]
+
+
+def named_columns(options: ReadOptions) -> dict[str, str]:
+    """The user's columns by field. A field may go by any of its usual names, such as `user_id`."""
+    fields = {key_of(name): field for field, names in USUAL_NAMES.items() for name in names}
+    fields |= {key_of(field): field for field in (*USUAL_NAMES, *ubi.NAMES)} | {"id": "doc_id"}
+    named = {}
+    for name, column in options.columns.items():
+        if name.startswith(ARTICLE_PREFIX):
+            continue
+        if key_of(name) not in fields:
+            raise ConceptMineError(
+                f"--column {name}={column} names no field of a log. The fields: {', '.join(USUAL_NAMES)}. "
+                f"Those of --articles start with `{ARTICLE_PREFIX}`, as in {ARTICLE_PREFIX}title={column}"
+            )
+        named[fields[key_of(name)]] = column
+    return named
 
 
 def wanted_by(layouts: list[Layout]) -> Wanted:
@@ -140,8 +160,7 @@ def wanted_by(layouts: list[Layout]) -> Wanted:
     for layout in layouts:
         for field, columns in layout.names.items():
             names[field] = (*names.get(field, ()), *columns)
-    bare = next(iter(layouts[-1].names["query"]), None)
-    return Wanted(names, ("query", "keys", "action"), positions=layouts[0].positions, bare=bare and "query")
+    return Wanted(names, ("query", "keys", "action"), ("keys",), positions=layouts[0].positions, bare="query")
 
 
 def recognise(columns: Iterable[str], layouts: list[Layout]) -> Layout:

@@ -25,7 +25,7 @@ def read_messages(
     layouts = candidates(options)
     faults: list[Fault] = []
     lines = [_as_line(number, payload or b"", faults) for number, payload in enumerate(payloads)]
-    rows = parse_block(Block(0, b"\n".join([*lines, b""]), len(lines), faults), wanted_by(layouts), {})
+    rows = parse_block(Block("", 0, b"\n".join([*lines, b""]), len(lines), faults), wanted_by(layouts), {})
     layout = recognise(rows.columns, layouts)
     offset_of = pl.Series(offsets, dtype=pl.Int64)
     fields = layout.prepare(rows.pick(layout.names))

@@ -110,9 +110,7 @@ def _parse_html(content: str) -> Page:
 
 
 _NOT_PROSE = {"script", "style", "template", "noscript", "svg", "nav", "footer", "aside", "pre", "select"}
-_INLINE = set(
-    "a abbr b bdi cite code del em font i ins kbd mark q s small span strong sub sup time u wbr".split()
-)  # noqa: SIM905
+_INLINE = re.compile("a|abbr|b|cite|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strong|su[bp]|time|u|wbr")
 _MAIN = {"main", "article"}
 _TRACKED = _NOT_PROSE | _MAIN | {"title", "h1"}
 _BREAK = "\0"
@@ -152,11 +150,11 @@ class _Html(HTMLParser):
             self.meta.setdefault("canonical", values["href"])
         elif tag == "a" and not values.get("href", "#").startswith("#") and not self._is_in(_NOT_PROSE):
             self._links.append((values["href"], self._is_in(_MAIN)))
-        if tag not in _INLINE:
+        if not _INLINE.fullmatch(tag):
             self.handle_data(" " if tag == "br" and self._depth["h1"] else _BREAK)
 
     def handle_endtag(self, tag: str) -> None:
-        if tag not in _INLINE:
+        if not _INLINE.fullmatch(tag):
             self.handle_data(_BREAK)
         if self._depth.get(tag):
             self._depth[tag] -= 1

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -25,6 +25,7 @@ Names = Mapping[str, tuple[str, ...]]
 """For each field, the names of the columns that may hold it, best first."""
 
 
+@lru_cache(maxsize=4096)
 def key_of(column: str) -> str:
     """Equal for `Search Term`, `search_term` and `searchTerm`."""
     # A dump of a search index wraps each row in `_source`.
@@ -55,11 +56,15 @@ class Wanted:
     def keys(self) -> frozenset[str]:
         return self.keys_of(self.names)
 
+    @cached_property
+    def _essential_keys(self) -> frozenset[str]:
+        return self.keys_of(self.essential)
+
     def keys_of(self, fields: Iterable[str]) -> frozenset[str]:
-        return frozenset(key_of(name) for field in fields for name in self.names.get(field, ()))
+        return frozenset(key_of(name) for each in fields for name in self.names.get(each, ()))
 
     def is_met_by(self, columns: Iterable[str]) -> bool:
-        return not self.keys_of(self.essential).isdisjoint(map(key_of, columns))
+        return not self._essential_keys.isdisjoint(map(key_of, columns))
 
 
 class Fault(NamedTuple):

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from miner.errors import ConceptMineError
+from miner.logs.tables import as_lists
 
 ANONYMISED = "query anonymised by Google"
+NO_QUERY_KEY = "reply with no query among its keys"
 
 # The reply lists a row's dimensions in the order of the request, without their names.
 DIMENSIONS = {
@@ -20,7 +21,10 @@ LARGE_COUNTRIES = ["usa", "gbr", "ind", "deu", "fra", "chn", "jpn", "bra", "aus"
 
 def prepare(fields: pl.DataFrame) -> pl.DataFrame:
     if "keys" in fields.columns and "query" not in fields.columns:
-        fields = fields.with_columns(**_dimensions(fields["keys"]))
+        dimensions = _dimensions(as_lists(fields["keys"]))
+        fields = fields.with_columns(
+            **dimensions, cause=pl.lit(None if "query" in dimensions else NO_QUERY_KEY, pl.String)
+        )
     if "anonymised" in fields.columns:
         is_anonymised = pl.col("anonymised").cast(pl.String).str.contains(r"(?i)^\s*(?:true|1)\s*$")
         fields = fields.with_columns(cause=pl.when(is_anonymised).then(pl.lit(ANONYMISED)))
@@ -28,10 +32,9 @@ def prepare(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def _dimensions(keys: pl.Series) -> dict[str, pl.Series]:
-    if not keys.count():
-        return {}
-    values = keys.str.json_decode(pl.List(pl.String))
-    columns = [values.list.get(index, null_on_oob=True) for index in range(len(values.drop_nulls()[0]))]
+    columns = [
+        keys.list.get(index, null_on_oob=True) for index in range(len(next(iter(keys.drop_nulls()), [])))
+    ]
     named, unnamed = {}, []
     for column in columns:
         name = next((name for name, form in DIMENSIONS.items() if column.str.contains(form).all()), None)
@@ -40,12 +43,7 @@ def _dimensions(keys: pl.Series) -> dict[str, pl.Series]:
         else:
             named[name] = column
     queries = [column for column in unnamed if not _are_countries(column, is_alone=len(unnamed) == 1)]
-    if len(queries) != 1:
-        raise ConceptMineError(
-            "This Search Console reply has no query among its keys. Ask the API for the dimensions "
-            '["query", "page", "date"].'
-        )
-    return named | {"query": queries[0]}
+    return named | {"query": queries[0]} if len(queries) == 1 else named
 
 
 def _are_countries(column: pl.Series, is_alone: bool) -> bool:

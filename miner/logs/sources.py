@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from miner.logs import ubi
 from miner.logs.cleaning import AMBIGUOUS_DATE, COUNTS, TIMES, Cleaned, clean
 from miner.logs.formats import NO_DATA, Table, tables_in
 from miner.logs.inputs import File, Input, Inputs, each_input, resolve
-from miner.logs.layouts import SEARCH_CONSOLE, UBI, candidates, recognise, wanted_by
+from miner.logs.layouts import SEARCH_CONSOLE, UBI, candidates, named_columns, recognise, wanted_by
 from miner.logs.options import DateOrder, ReadOptions
 from miner.logs.rows import (
     LINE,
@@ -86,6 +87,7 @@ class LogSource:
                 yield cleaned.clicks
         if is_empty:
             raise nothing_usable(self.name, report)
+        self._check_named_columns()
 
     def fields(self, report: ReadReport | None = None) -> Iterator[pl.DataFrame]:
         """The rows as written, under the names of the fields."""
@@ -105,10 +107,14 @@ class LogSource:
         if not self.is_log:
             advice = "Name it with --column query=NAME, or for a file without a header, use --layout."
             raise missing_column(self.name, "query", start.columns, advice)
+        # In JSON, a key may first appear far into the file.
         if not start.format.startswith("JSON"):
-            check_named(self.name, self.options.columns, self.layout.names, start.columns)
+            self._check_named_columns()
         if self.layout.name == SEARCH_CONSOLE.name and self.columns.keys().isdisjoint(COUNTS):
             raise missing_column(self.name, "clicks", start.columns)
+
+    def _check_named_columns(self) -> None:
+        check_named(self.name, named_columns(self.options), self.layout.names, self.table_columns)
 
     @property
     def _place(self) -> str:
@@ -156,7 +162,7 @@ def _sources_in(given: Input, options: ReadOptions) -> list[LogSource]:
     sources: list[LogSource] = []
     for found in resolve(given):
         is_in_folder = isinstance(found, File) and found.folder is not None
-        if is_in_folder and isinstance(found, File) and NO_DATA.match(found.path.name):
+        if is_in_folder and NO_DATA.match(Path(found.name).name):
             continue
         tables = tables_in(found, options.encoding)
         parts = [LogSource(table, options) for table in tables]
@@ -173,22 +179,17 @@ def _sources_in(given: Input, options: ReadOptions) -> list[LogSource]:
 
 
 def _without_other_views(sources: list[LogSource]) -> list[LogSource]:
-    """Search Console exports the same clicks by query, page, country and so on, with a table of its filters."""
-    exports = {_folder_of(source) for source in sources if source.layout.name == SEARCH_CONSOLE.name}
-    return [
-        source
+    """Search Console exports the same clicks again by page, country, device and date."""
+    exports = {
+        _folder_of(source)
         for source in sources
-        if _folder_of(source) not in exports or (source.is_log and not _is_list_of_filters(source))
-    ]
+        if source.layout.name == SEARCH_CONSOLE.name and source.is_log
+    }
+    return [source for source in sources if _folder_of(source) not in exports or source.is_log]
 
 
-def _folder_of(source: LogSource) -> str:
-    return source.name.replace("\\", "/").rpartition("/")[0]
-
-
-def _is_list_of_filters(source: LogSource) -> bool:
-    # Its row `Query,+cake` passes for a header.
-    return list(source.columns) == ["query"]
+def _folder_of(source: LogSource) -> Path:
+    return Path(source.name).parent
 
 
 def _in_batches(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

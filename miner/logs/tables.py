@@ -1,7 +1,10 @@
 """Any other table of the user's, such as labels or concepts to import."""
 
+import ast
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import polars as pl
 
@@ -58,14 +61,20 @@ def as_lists(cells: pl.Series, separators: str = "\n") -> pl.Series:
 
 
 def _items(cell: str, separators: str) -> list[str]:
-    try:
-        parsed = json.loads(cell) if cell.lstrip().startswith("[") else None
-    except (ValueError, RecursionError):
-        parsed = None
+    parsed = _parse_list(cell.strip())
     if parsed is None:
-        parsed = cell.translate(dict.fromkeys(map(ord, separators), "\n")).split("\n")
+        parsed = list(re.split(f"[{separators}]", cell))
     flat = [item for inner in parsed for item in (inner if isinstance(inner, list) else [inner])]
     return [text for item in flat if item is not None and (text := str(item).strip())]
+
+
+def _parse_list(cell: str) -> list[object] | None:
+    if cell.startswith("[") and cell.endswith("]"):
+        # pandas saves a list to CSV as Python writes it.
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                return list(parse(cell))
+    return None
 
 
 def _named_columns(name: str, rows: Rows, wanted: Wanted, texts: Sequence[str]) -> pl.DataFrame:

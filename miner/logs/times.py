@@ -46,7 +46,8 @@ _FORMS = [
     rf"{_WEEKDAY}{_DAY}[-/ ]{_NAMED_MONTH}[-/, ]+{_YEAR}{_AND_CLOCK}",
     rf"{_WEEKDAY}{_NAMED_MONTH} +{_DAY},? {_YEAR}{_AND_CLOCK}",
     rf"{_WEEKDAY}{_NAMED_MONTH} +{_DAY} {_CLOCK} ?(?P<year>\d{{4}})$",
-    r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:[t ]?(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)?z?)?$",
+    r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"
+    r"(?:[t ]?(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)?z?)?$",
 ]
 _PARTS = "year month day between half hour minute second fraction latin_half zone zone_hours zone_minutes"
 # These say nothing of the day, which is all that windows need.
@@ -56,7 +57,7 @@ _UNDATED = rf"^(?:{_CLOCK}|null|none|nat|nan|n/a|-|\\n|)$"
 def parse_times(texts: pl.Series, order: DateOrder | None) -> pl.DataFrame:
     """For each text its `value`, whether it `is_bad`, and whether it `is_ambiguous` for want of `order`."""
     false = pl.repeat(False, len(texts), eager=True)
-    iso = texts.str.to_datetime("%+", time_unit="us", time_zone="UTC", strict=False)
+    iso = texts.str.to_datetime("%+", time_unit="us", time_zone="UTC", strict=False, cache=False)
     times = pl.DataFrame({"value": iso, "is_bad": false, "is_ambiguous": false})
     others = (iso.is_null() & texts.is_not_null()).arg_true()
     if others.is_empty():

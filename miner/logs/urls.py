@@ -19,7 +19,7 @@ _PARTS = (
 
 
 def canonical_urls(urls: pl.Series, base_url: str | None = None) -> pl.Series:
-    """Without scheme, `www.`, default port, closing slash, fragment and tracking parameters. Null for a blank."""
+    """Without scheme, `www.`, default port, closing slash, fragment and tracking parameters."""
     urls = urls.str.strip_chars()
     if base_url:
         urls = _change(urls, urls.str.contains("^/(?:[^/]|$)"), lambda url: urljoin(absolute(base_url), url))

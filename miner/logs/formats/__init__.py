@@ -38,8 +38,6 @@ NO_DATA = re.compile(
 class Table:
     name: str
     read: Callable[[Wanted], Iterator[Rows]]
-    is_part: bool = False
-    """Whether it is one sheet of a workbook or one file of an archive."""
 
 
 def tables_in(source: File | Frame, encoding: str) -> list[Table]:
@@ -90,7 +88,7 @@ def _sheets(file: File) -> list[Table]:
     sheets = load_sheets(file)
     is_alone = len(sheets) == 1
     return [
-        Table(file.name if is_alone else f"{file.name}/{name}", partial(read_sheet, cells, is_alone), True)
+        Table(file.name if is_alone else f"{file.name}/{name}", partial(read_sheet, cells, is_alone))
         for name, cells in sheets.items()
     ]
 
@@ -105,7 +103,7 @@ def _unzip(file: File, encoding: str) -> list[Table]:
             copies = [_extract(file, archive, member) for member in members if _holds_data(member)]
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ConceptMineError(f"Cannot unpack {file.name}: {error}. Unpack it yourself first.") from error
-    return [Table(table.name, table.read, True) for copy in copies for table in tables_in(copy, encoding)]
+    return [table for copy in copies for table in tables_in(copy, encoding)]
 
 
 def _holds_data(member: zipfile.ZipInfo) -> bool:

@@ -7,7 +7,7 @@ from itertools import count
 import polars as pl
 
 from miner.errors import ConceptMineError
-from miner.logs.rows import Rows, Wanted, by_key, key_of, line_numbers
+from miner.logs.rows import MAX_LINE_BYTES, Rows, Wanted, by_key, key_of, line_numbers
 
 # The first slice is small, so that a look at the start of a file is cheap.
 FIRST_ROWS = 1_000
@@ -26,9 +26,9 @@ def read_frame(name: str, table: pl.LazyFrame, wanted: Wanted, format: str) -> I
         }
         chosen = [path for path in leaves if key_of(path) in wanted.keys]
         selected = table.select(leaves[path].alias(str(index)) for index, path in enumerate(chosen))
-        start = 0
+        start, slice_rows = 0, SLICE_LONG_ROWS if wanted.max_line_bytes > MAX_LINE_BYTES else SLICE_ROWS
         for number in count():
-            size = FIRST_ROWS if number == 0 else SLICE_LONG_ROWS if wanted.lists else SLICE_ROWS
+            size = FIRST_ROWS if number == 0 else slice_rows
             part = selected.slice(start, size).collect()
             columns = zip(chosen, map(_plain, part.iter_columns()), strict=True)
             yield Rows(

@@ -6,10 +6,17 @@ from miner.logs.rows import Wanted, key_of
 
 # Titles, export details and comments take up fewer rows than this.
 HEAD_ROWS = 50
+# Above a table of one column, more rows than this are more likely part of a list.
+MAX_TITLE_ROWS = 5
+
+FILTER_HEADERS = [["filter", "value"], ["过滤器", "值"], ["过滤条件", "值"], ["篩選器", "值"]]
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, int] | None:
     """The index of the first row that names the most wanted columns, and how many it names."""
+    # Search Console lists its filters under this header, and one may be `Query,+cake`.
+    if rows and [key_of(cell) for cell in rows[0]] in FILTER_HEADERS:
+        return None
     best = None
     for index, cells in enumerate(rows):
         if is_comment(cells) or not wanted.is_met_by(cells):
@@ -34,9 +41,5 @@ def _stands_as_header(rows: Sequence[Sequence[str]], index: int) -> bool:
     below = [cells for cells in rows[index + 1 :] if width(cells)]
     if width(rows[index]) > 1:
         return not below or 2 * sum(len(cells) > 1 for cells in below) >= len(below)
-    is_set_apart = index > 0 and not width(rows[index - 1]) and index <= _MAX_TITLE_ROWS
+    is_set_apart = index > 0 and not width(rows[index - 1]) and index <= MAX_TITLE_ROWS
     return is_first or is_set_apart
-
-
-# Above a table of one column, more rows than this are more likely part of a list.
-_MAX_TITLE_ROWS = 5

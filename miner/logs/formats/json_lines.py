@@ -1,17 +1,21 @@
 """Lines of JSON objects, from a file or a batch of messages, as rows."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from miner.logs.formats.text import Block
-from miner.logs.rows import CUT_OFF, Rows, Wanted, by_key, fault, key_of, line_numbers
+from miner.logs.inputs import CHUNK_BYTES
+from miner.logs.rows import CUT_OFF, Fault, Rows, Wanted, by_key, fault, key_of, line_numbers
 
 NOT_JSON = "not a JSON object"
 
@@ -34,32 +38,58 @@ def read_json_lines(blocks: Iterable[Block], wanted: Wanted) -> Iterator[Rows]:
 
 def parse_block(block: Block, wanted: Wanted, paths: dict[Path, None]) -> Rows:
     """`paths` holds the columns seen so far, and gains those that are new in this block."""
-    lines = block.lines()
-    for line in lines.head(SAMPLE_LINES):
-        paths.update(dict.fromkeys(_leaves(_decode(line) or {})))
-    possible = dict.fromkeys([*paths, *_possible_paths(lines, wanted, paths)])
-    chosen = [path for path in possible if _key(path) in wanted.keys]
-    schema = _schema(chosen)
+    sample = [_decode(line.decode(errors="replace")) for line in islice(io.BytesIO(block.data), SAMPLE_LINES)]
+    paths.update(dict.fromkeys(path for row in sample for path in _leaves(row or {})))
     numbers = line_numbers(block.first_line, block.count)
     faults = list(block.faults)
+    chosen = [path for path in paths if _key(path) in wanted.keys]
+    is_plain = not _has_lists(chosen, wanted) and not any(
+        row and _BULK_ACTIONS.issuperset(row) for row in sample
+    )
+    parsed = _parse(block.data, block.count, _schema(chosen)) if is_plain else None
 
-    is_plain = not wanted.lists and not any(path[0] in _BULK_ACTIONS for path in paths)
-    parsed = _parse(block.data, block.count, schema) if is_plain else None
-    if parsed is None:
-        are_rows = ~lines.str.contains(NO_ROW)
-        lines, numbers = lines.filter(are_rows), numbers.filter(are_rows)
-        parsed = None if wanted.lists else _parse_lines(lines, schema)
-    if parsed is None:
-        mended = pl.Series([_mend(line, wanted) for line in lines], dtype=pl.String)
-        are_bad = mended.is_null()
-        for number, line in zip(numbers.filter(are_bad), lines.filter(are_bad), strict=True):
-            faults.append(fault(number, CUT_OFF if number == block.unfinished else NOT_JSON, line))
-        parsed, numbers = _parse_mended(mended.drop_nulls(), schema), numbers.filter(~are_bad)
+    if parsed is None or parsed.count().sum_horizontal().item() != _most_keys_in(block.data):
+        rare = [path for path in _rare_paths(block.lines, wanted, paths) if _key(path) in wanted.keys]
+        if parsed is None or rare:
+            chosen = list(dict.fromkeys([*chosen, *rare]))
+            parsed, numbers = _parse_with_care(block, _schema(chosen), _has_lists(chosen, wanted), faults)
 
     values = {path: _column(parsed, path) for path in chosen}
     paths.update((path, None) for path, column in values.items() if column.count())
     frame = by_key(numbers, ((".".join(path), values[path]) for path in chosen if path in paths))
-    return Rows(frame, [".".join(path) for path in paths], "JSON Lines", faults)
+    return Rows(frame, [".".join(path) for path in paths if not _is_bulk_action(path)], "JSON Lines", faults)
+
+
+def _parse_with_care(
+    block: Block, schema: dict[str, pl.DataType], has_lists: bool, faults: list[Fault]
+) -> tuple[pl.DataFrame, pl.Series]:
+    """The rows of a block that has other lines too, and their numbers. Adds the bad lines to `faults`."""
+    are_rows = ~block.lines.str.contains(NO_ROW)
+    lines = block.lines.filter(are_rows)
+    numbers = line_numbers(block.first_line, block.count).filter(are_rows)
+    parsed = None if has_lists else _parse_lines(lines, schema)
+    if parsed is not None:
+        return parsed, numbers
+    mended = pl.Series([_mend(line, has_lists) for line in lines.to_list()], dtype=pl.String)
+    are_bad = mended.is_null()
+    for number, line in zip(numbers.filter(are_bad), lines.filter(are_bad), strict=True):
+        faults.append(fault(number, CUT_OFF if number == block.unfinished else NOT_JSON, line))
+    return _parse_mended(mended.drop_nulls(), schema), numbers.filter(~are_bad)
+
+
+def _most_keys_in(data: bytes) -> int:
+    """When as many values were read, the block has no other column, and need not be searched for one."""
+    characters = np.frombuffer(data, np.uint8)
+    parts = (characters[start : start + CHUNK_BYTES + 1] for start in range(0, len(data), CHUNK_BYTES))
+    return sum(int(np.count_nonzero((part[1:] == ord(":")) & (part[:-1] == ord('"')))) for part in parts)
+
+
+def _has_lists(paths: list[Path], wanted: Wanted) -> bool:
+    return not wanted.keys_of(wanted.lists).isdisjoint(map(_key, paths))
+
+
+def _is_bulk_action(path: Path) -> bool:
+    return path[0] in _BULK_ACTIONS and path[-1].startswith("_")
 
 
 def as_items(rows: Rows) -> Rows:
@@ -82,7 +112,7 @@ def _decode(line: str) -> dict[str, Any] | None:
 def _decode_leniently(line: str) -> dict[str, Any] | None:
     """Allows a comma after the object, a raw tab in text, and the `NaN` that Python writes."""
     try:
-        value = json.loads(line.rstrip(", \t"), strict=False, parse_constant=lambda _: None)
+        value = json.loads(line.rstrip(", \t\n"), strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
@@ -96,7 +126,7 @@ def _leaves(value: Mapping[str, Any], above: Path = ()) -> Iterator[Path]:
             yield (*above, name)
 
 
-def _possible_paths(lines: pl.Series, wanted: Wanted, known: Iterable[Path]) -> Iterator[Path]:
+def _rare_paths(lines: pl.Series, wanted: Wanted, known: Iterable[Path]) -> Iterator[Path]:
     """The wanted columns that the sample may have missed because few lines have them."""
     names = [name for names in wanted.names.values() for name in names]
     seen = {part for path in known for part in path}
@@ -164,9 +194,9 @@ def _parse_mended(lines: pl.Series, schema: dict[str, pl.DataType]) -> pl.DataFr
 _CHECK_OBJECT = msgspec.json.Decoder(msgspec.defstruct("AnyObject", [])).decode
 
 
-def _mend(line: str, wanted: Wanted) -> str | None:
+def _mend(line: str, has_lists: bool) -> str | None:
     """The line as strict JSON, or None if it holds no object."""
-    if not wanted.lists:
+    if not has_lists:
         try:
             _CHECK_OBJECT(line)
         except (msgspec.DecodeError, RecursionError):
@@ -174,7 +204,7 @@ def _mend(line: str, wanted: Wanted) -> str | None:
         else:
             return line
     value = _decode(line)
-    return None if value is None else json.dumps(_lists_as_text(value) if wanted.lists else value)
+    return None if value is None else json.dumps(_lists_as_text(value) if has_lists else value)
 
 
 def _lists_as_text(value: dict[str, Any], depth: int = 0) -> dict[str, Any]:

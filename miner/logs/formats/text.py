@@ -2,21 +2,29 @@
 
 import codecs
 import gzip
+import re
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from io import BufferedIOBase
 from itertools import chain
-from typing import IO, Any
+from typing import Any
 
+import numpy as np
 import polars as pl
 import webencodings
-import zstandard
 
 from miner.errors import ConceptMineError
 from miner.logs.inputs import CHUNK_BYTES, ENDLESS_LINE_BYTES, File, endless_line
 from miner.logs.options import USUAL_ENCODINGS
 from miner.logs.rows import CUT_OFF, LINE_TOO_LONG, Fault, fault
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # Large enough that a call to polars costs nothing beside its work.
 BLOCK_BYTES = 16 << 20
@@ -32,6 +40,7 @@ ZSTD = b"\x28\xb5\x2f\xfd"
 
 @dataclass(frozen=True)
 class Block:
+    file_name: str
     first_line: int
     data: bytes
     count: int
@@ -43,8 +52,16 @@ class Block:
         """The number of the last line, if it has no line end."""
         return None if self.data.endswith(b"\n") else self.first_line + self.count - 1
 
+    @cached_property
     def lines(self) -> pl.Series:
-        return pl.read_lines(self.data).to_series()
+        try:
+            return pl.read_lines(self.data).to_series()
+        except pl.exceptions.PolarsError as error:
+            # Polars does not say where.
+            valid = self.data.decode(errors="surrogateescape")
+            position = re.search("[\udc80-\udcff]|$", valid)
+            line = self.first_line + valid.count("\n", 0, position.start() if position else 0)
+            raise InvalidBytesError(f"{self.file_name} line {line}", "utf-8") from error
 
 
 class InvalidBytesError(ConceptMineError):
@@ -68,18 +85,18 @@ def unpacked_chunks(file: File) -> Iterator[bytes]:
     """The file's bytes, with gzip or zstd taken off."""
     with file.path.open("rb") as packed:
         magic = packed.peek(len(ZSTD))
-        stream: IO[bytes] | gzip.GzipFile = packed
+        stream: BufferedIOBase = packed
         if magic.startswith(GZIP):
             stream = gzip.GzipFile(fileobj=packed)
         elif magic.startswith(ZSTD):
-            stream = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+            stream = zstd.ZstdFile(packed)
         size = 0
         try:
             for chunk in iter(partial(stream.read, CHUNK_BYTES), b""):
                 size += len(chunk)
                 check_expansion(file.name, packed.tell(), size)
                 yield chunk
-        except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+        except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
             raise ConceptMineError(
                 f"{file.name} is damaged or cut short ({error}). Copy it again."
             ) from error
@@ -129,13 +146,13 @@ def blocks_of(name: str, chunks: Iterable[bytes], max_line_bytes: int) -> Iterat
             piece, has_ended = b"\n", True
         is_full = size >= (CHUNK_BYTES // 2 if first_line == 1 else BLOCK_BYTES) or count >= BLOCK_LINES
         if is_full and not too_long and piece != b"\n":
-            yield _valid(name, Block(first_line, b"".join(pieces), count, faults))
+            yield Block(name, first_line, b"".join(pieces), count, faults)
             first_line, count, size, pieces, faults = first_line + count, 0, 0, [], []
         pieces.append(piece)
-        count += piece.count(b"\n") + (not has_ended)
+        count += _line_ends_in(piece) + (not has_ended)
         size += len(piece)
     if pieces:
-        yield _valid(name, Block(first_line, b"".join(pieces), count, faults))
+        yield Block(name, first_line, b"".join(pieces), count, faults)
 
 
 def _whole_lines(name: str, chunks: Iterable[bytes], limit: int) -> Iterator[tuple[bytes, bool]]:
@@ -163,6 +180,11 @@ def _whole_lines(name: str, chunks: Iterable[bytes], limit: int) -> Iterator[tup
         yield (open_line, False) if open_bytes <= limit else (b"\n", True)
 
 
+def _line_ends_in(data: bytes) -> int:
+    # Three times as fast as `bytes.count`.
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
 def _ends_inside_a_character(line: bytes) -> bool:
     decoder: Any = codecs.getincrementaldecoder("utf-8")()
     try:
@@ -170,15 +192,3 @@ def _ends_inside_a_character(line: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return bool(decoder.buffer)
-
-
-def _valid(name: str, block: Block) -> Block:
-    try:
-        block.lines()
-    except pl.exceptions.PolarsError:
-        try:
-            block.data.decode()
-        except UnicodeDecodeError as error:
-            line = block.first_line + block.data.count(b"\n", 0, error.start)
-            raise InvalidBytesError(f"{name} line {line}", "utf-8") from error
-    return block
