@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -81,7 +82,6 @@ class _Pieces:
 
     def __iter__(self) -> Iterator[list[str]]:
         tokens = np.array(self.corpus.vocabulary.to_list(), dtype=object)[self.corpus.word]
-        bounds = self.corpus.bounds.tolist()
-        for first, stop in zip(bounds, bounds[1:], strict=False):
+        for first, stop in pairwise(self.corpus.bounds.tolist()):
             for start in range(first, stop, LONGEST_PIECE):
                 yield tokens[start : min(start + LONGEST_PIECE, stop)].tolist()

@@ -14,6 +14,11 @@ MIN_CERTAINTY = 0.2
 # With less of it in known words, an article is in another language or from another field.
 MIN_KNOWN_SHARE = 0.2
 ARTICLES_PER_BATCH = 2_000
+WORDS_PER_TOPIC = 30
+
+
+# Each topic's most telling words, with the probability of each among them.
+TopicWords = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class TopicClassifier:
     terms: Terms
     weights: Floats
     bias: Floats
+    words: TopicWords
 
     def predict(self, titles: pl.Series, texts: pl.Series) -> pl.Series:
         """Each article's topic, or null where the classifier is too unsure."""
@@ -49,6 +55,20 @@ class TopicClassifier:
     @classmethod
     def from_bytes(cls, stored: bytes) -> "TopicClassifier":
         return unpack(stored, cls)
+
+
+def telling_words(counts: Floats, vocabulary: pl.Series, topics: list[str]) -> TopicWords:
+    """From counts by word and topic, the words that are both common in each topic and particular to it."""
+    shares = counts / np.maximum(counts.sum(axis=0), 1e-9)
+    particular = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-12) - 1 / len(topics)
+    merit = np.sqrt(shares) * particular
+    words = {}
+    for column, topic in enumerate(topics):
+        best = np.argsort(-merit[:, column], kind="stable")[:WORDS_PER_TOPIC]
+        best = best[merit[best, column] > 0]
+        weights = shares[best, column] / shares[best, column].sum()
+        words[topic] = dict(zip(vocabulary.gather(best), weights.tolist(), strict=True))
+    return words
 
 
 def softmax(scores: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""An article as TF-IDF weights of its words and, in Chinese or Japanese, of its characters and their pairs."""
+"""An article as TF-IDF weights of its words and, in Chinese or Japanese, of characters and their pairs."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -13,7 +13,7 @@ import polars as pl
 
 from miner.arrays import Floats, Ints, encode
 from miner.errors import ConceptMineError
-from tagger.topics.classifier import TopicClassifier, softmax
+from tagger.topics.classifier import TopicClassifier, TopicWords, softmax, telling_words
 from tagger.topics.terms import Reading, Terms
 from tagger.word_vectors import DIMENSIONS, train_word_vectors
 
@@ -69,9 +69,8 @@ def train_topic_classifier(titles: pl.Series, texts: pl.Series, topics: pl.Serie
     table = np.tensordot(blend, _fit_tables(rows, labels, vectors), 1)
     accuracy = np.mean(np.tensordot(blend, held_out, 1).argmax(axis=1) == labels)
     counts = dict(zip(names, np.bincount(labels).tolist(), strict=True))
-    return TopicTraining(
-        TopicClassifier(names, terms, table[:-1], table[-1]), counts, float(accuracy), too_rare
-    )
+    classifier = TopicClassifier(names, terms, table[:-1], table[-1], _topic_words(reading, labels, names))
+    return TopicTraining(classifier, counts, float(accuracy), too_rare)
 
 
 def _usable(articles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -84,8 +83,8 @@ def _usable(articles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     count = articles["topic"].drop_nulls().n_unique()
     if count < 2:
         raise ConceptMineError(
-            f"Training needs two topics with at least {MIN_ARTICLES} different articles each, and found {count}. "
-            "Name the column that holds them with --column topic=NAME, "
+            f"Training needs two topics with at least {MIN_ARTICLES} different articles each, "
+            f"and found {count}. Name the column that holds them with --column topic=NAME, "
             "or let `conceptmine discover themes` propose topics."
         )
     if count > MOST_TOPICS:
@@ -105,6 +104,13 @@ def _term_vectors(reading: Reading, terms: Terms) -> Floats:
         numbers = vectors.numbers(terms.words)
         rows[np.flatnonzero(numbers >= 0)] = vectors.directions[numbers[numbers >= 0]]
     return rows
+
+
+def _topic_words(reading: Reading, labels: Ints, names: pl.Series) -> TopicWords:
+    words = reading.words.keeping(reading.words.document < len(labels))
+    counts = np.zeros((len(words.vocabulary), len(names)), dtype=np.float32)
+    np.add.at(counts, (words.word, labels[words.document]), 1)
+    return telling_words(counts, words.vocabulary, names.to_list())
 
 
 def _fit_tables(rows: "csr_array", labels: Ints, vectors: Floats) -> Floats:
