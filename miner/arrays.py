@@ -45,6 +45,12 @@ def first_of_each(groups: Ints) -> Ints:
     return np.flatnonzero(np.diff(groups, prepend=groups[:1] - 1))
 
 
+def heads_of_each(groups: Ints, count: int) -> Ints:
+    """The first `count` places of each run of equal values."""
+    starts = first_of_each(groups)
+    return ranges(starts, np.minimum(np.diff(starts, append=len(groups)), count))
+
+
 def best_of_each(groups: Ints, scores: NDArray[np.floating]) -> Ints:
     """In each run of equal groups, the first place that has the run's highest score."""
     starts = first_of_each(groups)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,9 @@ class Spans:
 
     first: Ints
     stop: Ints
+
+    def take(self, places: Ints | Bools) -> "Spans":
+        return Spans(self.first[places], self.stop[places])
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,6 @@ class QueryBatch:
     """For each token, how many of its units the query lacks."""
     content: Masks
     """For each query, the units of its core, less those of filler words."""
-    unit_starts: Ints
-    """For each token of a query, the place of its first unit in that query."""
     joined: Bools
     """For each token, whether it continues a word of the user's dictionary."""
 
@@ -60,13 +61,29 @@ class QueryBatch:
         lengths = spans.stop - spans.first
         return union(self.covers[ranges(spans.first, lengths)], lengths)
 
+    @cached_property
+    def title_counts(self) -> Ints:
+        return np.bincount(self.owner[self.first_title :], minlength=self.size)
+
+    @cached_property
+    def titled(self) -> tuple[Masks, Masks]:
+        """For each query, its units that stand in some title, and those that stand in all."""
+        first = self.first_title
+        by_title = union(self.covers[self.tokens.bounds[first] :], self.tokens.lengths[first:])
+        has_titles = self.title_counts > 0
+        starts = bounds_of(self.title_counts)[:-1][has_titles]
+        some, every = np.zeros((2, self.size), dtype=np.uint64)
+        some[has_titles] = np.bitwise_or.reduceat(by_title, starts)
+        every[has_titles] = np.bitwise_and.reduceat(by_title, starts)
+        return some, every
+
     def queries(self) -> Spans:
         return Spans(self.tokens.bounds[: self.size], self.tokens.bounds[1 : self.size + 1])
 
 
 def union(masks: Masks, lengths: Ints) -> Masks:
     """The union of each run of masks. No run is empty."""
-    return np.bitwise_or.reduceat(masks, bounds_of(lengths)[:-1]) if len(masks) else masks
+    return np.bitwise_or.reduceat(masks, bounds_of(lengths)[:-1])
 
 
 def analyse(
@@ -95,17 +112,27 @@ def analyse(
     joined = _inside_words(tokens, user_words)
     core = _cores(tokens, capture(tokens.texts[:size], templates), joined)
 
-    covers, foreign, own, unit_starts = _compare(tokens, vocabulary, owner, size)
+    covers, foreign, own = _compare(tokens, vocabulary, owner, size)
     in_core = ranges(core.first, core.stop - core.first)
     content = union(np.where(FILLER[kind[in_core]], np.uint64(0), own[in_core]), core.stop - core.first)
-    first_title = size + len(rewrites)
     return QueryBatch(
-        *(language, size, first_title, tokens, spelt, vocabulary, owner, core),
-        *(kind, covers, foreign, content, unit_starts, joined),
+        language=language,
+        size=size,
+        first_title=size + len(rewrites),
+        tokens=tokens,
+        spelt=spelt,
+        vocabulary=vocabulary,
+        owner=owner,
+        core=core,
+        kind=kind,
+        covers=covers,
+        foreign=foreign,
+        content=content,
+        joined=joined,
     )
 
 
-def _rewrites(queries: pl.Series, inner_fillers: Sequence[str]) -> pl.DataFrame:
+def _rewrites(queries: pl.Series, inner_fillers: tuple[str, ...]) -> pl.DataFrame:
     """Queries that have filler in their middle, without it."""
     rows = pl.DataFrame({"query": queries}).with_row_index()
     if not inner_fillers:
@@ -145,16 +172,13 @@ def _inside_words(tokens: Tokens, user_words: Sequence[str]) -> Bools:
     return joined
 
 
-def _compare(
-    tokens: Tokens, vocabulary: Vocabulary, owner: Ints, size: int
-) -> tuple[Masks, Ints, Masks, Ints]:
+def _compare(tokens: Tokens, vocabulary: Vocabulary, owner: Ints, size: int) -> tuple[Masks, Ints, Masks]:
     """Match every token with its query, unit by unit.
 
-    Gives each token's `covers` and `foreign`, then each query token's own bits and `unit_starts`.
+    Gives each token's `covers` and `foreign`, then each query token's own bits.
     """
-    counts = np.diff(vocabulary.unit_bounds)[tokens.word]
+    units, counts = vocabulary.units_of(tokens.word)
     unit_bounds = bounds_of(counts)
-    units = vocabulary.units[ranges(vocabulary.unit_bounds[tokens.word], counts)]
     units_by_text = unit_bounds[tokens.bounds]
     keys = np.repeat(owner, np.diff(units_by_text)) * len(vocabulary.unit_names) + units
 
@@ -169,4 +193,4 @@ def _compare(
     missing = known[found] != keys
     covers = union(np.where(missing, np.uint64(0), known_bits[found]), counts)
     foreign = np.diff(bounds_of(missing)[unit_bounds])
-    return covers, foreign, union(bits, counts[:query_tokens]), places[unit_bounds[:query_tokens]]
+    return covers, foreign, union(bits, counts[:query_tokens])

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from miner.alignment import align
-from miner.arrays import Bools, Floats, Ints, first_of_each, ranges
+from miner.arrays import Bools, Floats, Ints, best_of_each, first_of_each, heads_of_each, ranges
 from miner.batch import QueryBatch, Spans, union
 from miner.crf import SCALE, Crf, ScoredSpans
 from miner.labelling import token_codes
@@ -17,6 +17,8 @@ QUERY, PATTERN, REWRITE, ALIGNMENT, QUERY_CRF, TITLE_CRF = range(len(METHODS))
 
 # Past this many, the right phrase is hardly ever among the rest.
 MAX_CANDIDATES = 8
+# What each method's word counts for when there are more. The query's own forms always stay.
+_PRIOR = np.array([4, 4, 4, 0.125, 1, 1], dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,6 @@ class Candidates(Spans):
     total: Floats
     peak: Floats
     """For each candidate and method, the sum and the greatest of its proposals' strengths."""
-    in_first_title: Floats
-    """The title CRF's probability in the most clicked title."""
 
 
 def propose(batch: QueryBatch) -> list[Proposals]:
@@ -50,7 +50,7 @@ def propose(batch: QueryBatch) -> list[Proposals]:
     matched = (batch.core.first > queries.first) | (batch.core.stop < queries.stop)
     return [
         _certain(QUERY, queries),
-        _certain(PATTERN, Spans(batch.core.first[matched], batch.core.stop[matched])),
+        _certain(PATTERN, batch.core.take(matched)),
         _certain(REWRITE, rewrites),
         _certain(ALIGNMENT, align(batch)),
     ]
@@ -84,61 +84,34 @@ def _likely(batch: QueryBatch, method: int, spans: ScoredSpans, offset: int) -> 
 
 def merge(batch: QueryBatch, proposals: list[Proposals]) -> Candidates:
     """Join the proposals of one phrase, and keep each query's likeliest phrases."""
-    spans = Spans(
-        *(np.concatenate([getattr(each, side) for each in proposals]) for side in ("first", "stop"))
-    )
+    first = np.concatenate([each.first for each in proposals])
+    stop = np.concatenate([each.stop for each in proposals])
     method = np.concatenate([np.full(len(each.first), each.method) for each in proposals])
     strength = np.concatenate([each.strength for each in proposals])
-    allowed = np.flatnonzero((method == QUERY) | _keeps_meaning(batch, spans))
-    first, stop, method, strength = (
-        spans.first[allowed],
-        spans.stop[allowed],
-        method[allowed],
-        strength[allowed],
-    )
     text = batch.tokens.text[first]
     phrase = batch.tokens.slices(first, stop)
 
-    # Sorting by query and phrase puts each candidate's proposals together, those in the query first.
-    key = batch.owner[text].astype(np.uint64) << np.uint64(40) | phrase.hash().to_numpy() >> np.uint64(24)
-    order = np.argsort(key, kind="stable")
-    starts = first_of_each(key[order].view(np.int64))
-    votes = np.zeros((len(order), len(METHODS) + 1), dtype=np.float32)
+    # Sorting puts the proposals of one query and phrase together.
+    allowed = np.flatnonzero((method == QUERY) | _keeps_meaning(batch, Spans(first, stop)))
+    key = batch.owner[text] << 40 | (phrase.hash().to_numpy() >> np.uint64(24)).astype(np.int64)
+    order = allowed[np.argsort(key[allowed], kind="stable")]
+    starts = first_of_each(key[order])
+    votes = np.zeros((len(order), len(METHODS)), dtype=np.float32)
     votes[np.arange(len(order)), method[order]] = strength[order]
-    leads = np.diff(batch.owner, prepend=-1)[text] != 0
-    votes[:, -1] = (strength * (method == TITLE_CRF) * leads)[order]
     total, peak = np.add.reduceat(votes, starts), np.maximum.reduceat(votes, starts)
 
-    # A phrase is represented by its first place in the query, else by its strongest in a title.
-    merit = np.where(
-        text < batch.first_title, 4000, (strength * 1000 + 1000 * (method == TITLE_CRF)).astype(int)
-    )
-    place = (
-        len(first)
-        - 1
-        - np.maximum.reduceat((merit * len(first) + np.arange(len(first))[::-1])[order], starts) % len(first)
-    )
+    # A phrase is represented by its place in the query, else by where the title CRF is surest of it.
+    merit = np.where(text < batch.first_title, 2, strength * (method == TITLE_CRF))
+    place = order[best_of_each(key[order], merit[order])]
     query = batch.owner[text[place]]
-    kept = _likeliest(query, peak[:, : len(METHODS)] @ _PRIOR, place)
+    kept = _likeliest(query, (peak * _PRIOR).sum(axis=1), place)
     place = place[kept]
-    return Candidates(
-        first[place],
-        stop[place],
-        query[kept],
-        phrase.gather(place),
-        total[kept, :-1],
-        peak[kept, :-1],
-        total[kept, -1],
-    )
-
-
-_PRIOR = np.array([2, 2, 2, 0.125, 1, 1], dtype=np.float32)
+    return Candidates(first[place], stop[place], query[kept], phrase.gather(place), total[kept], peak[kept])
 
 
 def _likeliest(query: Ints, prior: Floats, place: Ints) -> Ints:
     order = np.lexsort((place, -prior, query))
-    starts = first_of_each(query[order])
-    return order[ranges(starts, np.minimum(np.diff(starts, append=len(order)), MAX_CANDIDATES))]
+    return order[heads_of_each(query[order], MAX_CANDIDATES)]
 
 
 def _keeps_meaning(batch: QueryBatch, spans: Spans) -> Bools:
@@ -150,6 +123,6 @@ def _keeps_meaning(batch: QueryBatch, spans: Spans) -> Bools:
     negations = union(batch.covers[core] * (batch.kind[core] == KIND["negation"]), lengths)
     needed = negations[batch.owner[batch.tokens.text[spans.first]]]
     at_risk = np.flatnonzero(needed)
-    held = batch.mask_of(Spans(spans.first[at_risk], spans.stop[at_risk]))
+    held = batch.mask_of(spans.take(at_risk))
     allowed[at_risk] &= needed[at_risk] & held != 0
     return allowed

@@ -138,9 +138,11 @@ def fit_classifier(features: Features, right: Bools, weight: Doubles, bag_scale:
 
 
 def _activations(numbers: Floats, hidden: Floats, bias: Floats) -> Floats:
-    active = numbers @ hidden
-    active += bias
-    return _rounded(np.maximum(active, 0, out=active), INPUT_STEP)
+    active = numbers @ (hidden / np.float32(INPUT_STEP))
+    active += bias / np.float32(INPUT_STEP)
+    np.rint(np.maximum(active, 0, out=active), out=active)
+    active *= INPUT_STEP
+    return active
 
 
 def _rounded(values: Floats | Doubles, step: float) -> Floats:

@@ -4,7 +4,7 @@ import polars as pl
 
 from miner.arrays import encode, ints, owners
 from miner.boilerplate import strip_boilerplate
-from miner.languages import CHINESE, identify
+from miner.languages import CHINESE, ENGLISH, identify, word_lists
 from miner.spelling import Spellings, correct_by_log, correct_by_titles
 from miner.text import fold
 
@@ -27,7 +27,8 @@ def clean(
     language = identify(queries["query"], titles.list.first())
     rows = queries.with_columns(titles=titles, language=language)
 
-    known_words = pl.Series([*spellings.words, *" ".join(user_words).split()], dtype=pl.String)
+    listed = [word for word, _ in word_lists(ENGLISH).kinds]
+    known_words = pl.Series([*spellings.words, *listed, *" ".join(user_words).split()], dtype=pl.String)
     spaced = (language != CHINESE).arg_true()
     corrected = (
         rows["query"].clone().scatter(spaced, correct_by_titles(rows["query", "titles"][spaced], known_words))

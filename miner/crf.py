@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from miner.arrays import Ints, bounds_of, first_of_each, owners, padded, ranges
+from miner.arrays import Ints, bounds_of, first_of_each, heads_of_each, owners, padded, ranges
 from miner.batch import Spans
 
 if TYPE_CHECKING:
@@ -104,8 +104,7 @@ def _best_spans(spans: ScoredSpans, text: Ints) -> ScoredSpans:
     best = np.repeat(np.maximum.reduceat(spans.log_odds, starts), np.diff(starts, append=len(text)))
     near = np.flatnonzero(spans.log_odds >= best - MARGIN)
     near = near[np.argsort(text[near] * (MARGIN + 1) + (best - spans.log_odds)[near], kind="stable")]
-    starts = first_of_each(text[near])
-    kept = near[ranges(starts, np.minimum(np.diff(starts, append=len(near)), SPANS_PER_TEXT))]
+    kept = near[heads_of_each(text[near], SPANS_PER_TEXT)]
     return ScoredSpans(spans.first[kept], spans.stop[kept], spans.log_odds[kept])
 
 
@@ -130,7 +129,7 @@ def fit_crfsuite(codes: Sequence[Ints], labels: Ints, bounds: Ints) -> "sklearn_
 
     names = [[LABELS[label] for label in labels[start:stop]] for start, stop in pairwise(bounds)]
     trainer = sklearn_crfsuite.CRF(
-        c1=0.1, c2=1.0, max_iterations=60, all_possible_transitions=True, all_possible_states=True
+        c1=0.02, c2=3.0, max_iterations=60, all_possible_transitions=True, all_possible_states=True
     )
     return trainer.fit(attributes(codes, bounds), names)
 

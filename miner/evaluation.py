@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from miner.arrays import best_of_each
-from miner.batch import Spans
 from miner.candidates import ALIGNMENT, PATTERN, QUERY_CRF, TITLE_CRF
 from miner.mining import THRESHOLD, batches_of, choose, mine, prepare, spell
 from miner.model import MinerModel
@@ -29,7 +28,7 @@ class MethodScore:
 
 
 def evaluate(model: MinerModel, labels: pl.DataFrame) -> list[MethodScore]:
-    """Each method's score on rows of `query`, `titles` and `concept`, then that of them all with the filter."""
+    """Each method's score on rows of `query`, `titles` and `concept`, then the whole miner's."""
     queries = labels.select("query", "titles")
     answers = {name: pl.repeat(None, len(labels), dtype=pl.String, eager=True) for name in _ALONE}
     for rows in batches_of(prepare(queries, model)):
@@ -37,7 +36,7 @@ def evaluate(model: MinerModel, labels: pl.DataFrame) -> list[MethodScore]:
         for name, method in _ALONE.items():
             best = best_of_each(candidates.query, candidates.total[:, method])
             best = best[candidates.peak[best, method] > 0]
-            phrases = spell(batch, Spans(candidates.first[best], candidates.stop[best]))
+            phrases = spell(batch, candidates.take(best))
             answers[name].scatter(rows["index"].gather(candidates.query[best]), phrases)
 
     found = mine(queries, model)

@@ -10,7 +10,7 @@ from miner.arrays import Bools, Floats, Ints, bounds_of, first_of_each, ints, ow
 from miner.batch import Masks, QueryBatch, Spans
 from miner.candidates import ALIGNMENT, QUERY_CRF, TITLE_CRF, Candidates
 from miner.classifier import Bag, Features
-from miner.labelling import highest, lowest, title_masks
+from miner.labelling import highest, lowest
 from miner.languages import word_lists
 from miner.vocabulary import FILLER, KIND, MARKER, PUNCTUATION
 
@@ -35,10 +35,6 @@ def candidate_features(batch: QueryBatch, candidates: Candidates) -> Features:
     return Features(np.array(columns, dtype=np.float32).T, _words(batch, candidates, mask))
 
 
-def title_counts(batch: QueryBatch) -> Ints:
-    return np.bincount(batch.owner[batch.first_title :], minlength=batch.size)
-
-
 def _best_of_query(values: Floats, query: Ints) -> Floats:
     best: Floats = np.maximum.reduceat(values, first_of_each(query))[query]
     return best
@@ -46,7 +42,7 @@ def _best_of_query(values: Floats, query: Ints) -> Floats:
 
 def _votes(batch: QueryBatch, candidates: Candidates) -> list[Column]:
     query = candidates.query
-    titles = title_counts(batch)[query]
+    titles = batch.title_counts[query]
     by_query = candidates.peak[:, QUERY_CRF]
     by_titles = candidates.total[:, TITLE_CRF] / np.maximum(titles, 1)
     strengths = [by_query, by_titles, candidates.peak[:, TITLE_CRF], by_query + by_titles]
@@ -104,7 +100,7 @@ def _shape(batch: QueryBatch, candidates: Candidates) -> list[Column]:
 
 def _coverage(batch: QueryBatch, candidates: Candidates, mask: Masks) -> list[Column]:
     query = candidates.query
-    content, titled = batch.content[query], title_masks(batch)[0][query]
+    content, titled = batch.content[query], batch.titled[0][query]
     first, last = lowest(batch.content)[query], highest(batch.content)[query]
     size = np.maximum(np.bitwise_count(content), 1)
     missing = np.bitwise_count(content & ~mask)
@@ -150,7 +146,7 @@ def _test(condition: pl.Expr) -> Bools:
 
 def _occurrences(batch: QueryBatch, candidates: Candidates) -> list[Column]:
     """Where each phrase stands in its query's titles, and what follows it there."""
-    counts = title_counts(batch)
+    counts = batch.title_counts
     titles = counts[candidates.query]
     row = owners(titles)
     title = batch.first_title + ranges(bounds_of(counts)[candidates.query], titles)

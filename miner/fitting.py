@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from miner.arrays import Bools, Ints, best_of_each, bounds_of, ranges
+from miner.arrays import Ints, best_of_each, bounds_of
 from miner.batch import QueryBatch, Spans
 from miner.candidates import Candidates, label, merge, propose
 from miner.classifier import Classifier, Features, fit_classifier, stack
@@ -45,8 +45,7 @@ def fit_language(rows: pl.DataFrame, model: MinerModel, base: LanguageModel | No
     """Fit to prepared rows with a `concept` and a `weight`, and blend the result into `base`."""
     words = extend_words(rows, model, base.words if base else ())
     positive = pl.col("concept").is_not_null()
-    concepts = rows["concept"].count()
-    share = _share(concepts)
+    share = _share(rows["concept"].count())
 
     def crfs(examples: pl.DataFrame) -> Crfs:
         return fit_crfs(examples.filter(positive), model, words, base, share)
@@ -58,9 +57,7 @@ def fit_language(rows: pl.DataFrame, model: MinerModel, base: LanguageModel | No
         for number in range(FOLDS)
     ]
     ranker = _fit_ranker(folds, base, share)
-    rarer = min(concepts, len(rows) - concepts)
-    gate = base.gate if base and rarer < MIN_EXAMPLES else _fit_gate(folds, ranker, base, _share(rarer))
-    return LanguageModel(words, *crfs(rows), ranker, gate)
+    return LanguageModel(words, *crfs(rows), ranker, _fit_gate(folds, ranker, base))
 
 
 def _share(examples: int) -> float:
@@ -70,14 +67,13 @@ def _share(examples: int) -> float:
 def extend_words(rows: pl.DataFrame, model: MinerModel, words: tuple[str, ...]) -> tuple[str, ...]:
     """The words, then the dictionary's other words that enough of these queries or their titles use."""
     batch = read(rows, model, ())
-    vocabulary, word = batch.vocabulary, batch.tokens.word
-    query, counts = batch.owner[batch.tokens.text], np.diff(vocabulary.unit_bounds)[word]
-    units = vocabulary.unit_names.gather(vocabulary.units[ranges(vocabulary.unit_bounds[word], counts)])
-    uses = pl.DataFrame(
-        {
-            "query": np.concatenate((query, np.repeat(query, counts))),
-            "word": pl.concat([batch.tokens.vocabulary.gather(word).alias("word"), units.alias("word")]),
-        }
+    vocabulary, word, query = batch.vocabulary, batch.tokens.word, batch.owner[batch.tokens.text]
+    units, counts = vocabulary.units_of(word)
+    uses = pl.concat(
+        [
+            pl.DataFrame({"query": query, "word": batch.tokens.vocabulary.gather(word)}),
+            pl.DataFrame({"query": np.repeat(query, counts), "word": vocabulary.unit_names.gather(units)}),
+        ]
     )
     common = uses.unique()["word"].value_counts().filter(pl.col("count") >= MIN_WORD_QUERIES)["word"]
     dictionary = chinese if batch.language == CHINESE else english
@@ -133,7 +129,7 @@ def _read_fold(rows: pl.DataFrame, model: MinerModel, words: tuple[str, ...], cr
 
 
 def _fit_ranker(folds: list[_Fold], base: LanguageModel | None, share: float) -> Classifier:
-    parts, right, weight = [], [], []
+    parts, answers = [], []
     for fold in folds:
         query = fold.candidates.query
         wanted = _comparable(fold.rows["concept"]).gather(query)
@@ -141,33 +137,24 @@ def _fit_ranker(folds: list[_Fold], base: LanguageModel | None, share: float) ->
         # A query whose concept is no candidate says nothing about which candidate is best.
         useful = np.flatnonzero(np.bincount(query, matches)[query] > 0)
         parts.append(fold.features.take(useful))
-        right.append(matches[useful])
-        weight.append(np.ones(len(useful)))
-    return _blended(
-        stack(parts),
-        np.concatenate(right),
-        np.concatenate(weight),
-        RANKER_BAG_SCALE,
-        base and base.ranker,
-        share,
-    )
+        answers.append(matches[useful])
+    right = np.concatenate(answers)
+    if base and min(right.sum(), (~right).sum()) < MIN_EXAMPLES:
+        return base.ranker
+    ranker = fit_classifier(stack(parts), right, np.ones(len(right)), RANKER_BAG_SCALE)
+    return base.ranker.blend(ranker, share) if base else ranker
 
 
-def _fit_gate(folds: list[_Fold], ranker: Classifier, base: LanguageModel | None, share: float) -> Classifier:
+def _fit_gate(folds: list[_Fold], ranker: Classifier, base: LanguageModel | None) -> Classifier:
+    rows = pl.concat(fold.rows for fold in folds)
+    holds = rows["concept"].is_not_null().to_numpy()
+    # Labels that all hold a concept would teach it to accept everything.
+    rarer = int(min(holds.sum(), (~holds).sum()))
+    if base and rarer < MIN_EXAMPLES:
+        return base.gate
     parts = []
     for fold in folds:
         best = best_of_each(fold.candidates.query, ranker.log_odds(fold.features))
-        chosen = Spans(fold.candidates.first[best], fold.candidates.stop[best])
-        parts.append(gate_features(fold.batch, chosen, fold.features.numbers[best]))
-    rows = pl.concat(fold.rows for fold in folds)
-    holds = rows["concept"].is_not_null().to_numpy()
-    return _blended(stack(parts), holds, rows["weight"].to_numpy(), GATE_BAG_SCALE, base and base.gate, share)
-
-
-def _blended(
-    features: Features, right: Bools, weight, scale: float, base: Classifier | None, share: float
-) -> Classifier:
-    if base and min(right.sum(), (~right).sum()) < MIN_EXAMPLES:
-        return base
-    fitted = fit_classifier(features, right, weight, scale)
-    return base.blend(fitted, share) if base else fitted
+        parts.append(gate_features(fold.batch, fold.candidates.take(best), fold.features.numbers[best]))
+    gate = fit_classifier(stack(parts), holds, rows["weight"].to_numpy(), GATE_BAG_SCALE)
+    return base.gate.blend(gate, _share(rarer)) if base else gate

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from miner.arrays import Bools, Ints, bounds_of, first_of_each, ranges
-from miner.batch import ONE, Masks, QueryBatch, Spans, union
+from miner.arrays import Bools, Ints, bounds_of, ranges
+from miner.batch import ONE, Masks, QueryBatch, Spans
 from miner.vocabulary import KINDS, MARKER, PUNCTUATION
 
 # How much of a word the other side has: the query for a title's word, the titles for a query's.
@@ -13,27 +13,14 @@ ECHOES = ("edge", "no titles", "none", "part", "whole", "in every title")
 _FAR = 7
 
 
-def title_masks(batch: QueryBatch) -> tuple[Masks, Masks]:
-    """For each query, its units that stand in some title, and those that stand in all."""
-    tokens, first = batch.tokens, batch.first_title
-    by_title = union(batch.covers[tokens.bounds[first] :], tokens.lengths[first:])
-    starts = first_of_each(batch.owner[first:])
-    some, every = np.zeros((2, batch.size), dtype=np.uint64)
-    if len(starts):
-        some[batch.owner[first:][starts]] = np.bitwise_or.reduceat(by_title, starts)
-        every[batch.owner[first:][starts]] = np.bitwise_and.reduceat(by_title, starts)
-    return some, every
-
-
 def echoes(batch: QueryBatch) -> Ints:
     """Each token's place in `ECHOES`."""
     echo = 2 + (batch.covers != 0) + (batch.foreign == 0).astype(np.int64)
     titles = batch.tokens.bounds[batch.first_title]
     query, covers = batch.owner[batch.tokens.text[:titles]], batch.covers[:titles]
-    some, every = title_masks(batch)
-    has_titles = np.bincount(batch.owner[batch.first_title :], minlength=batch.size) > 0
-    level = 2 + (covers & some[query] != 0) + (covers & ~some[query] == 0) + (covers & ~every[query] == 0)
-    echo[:titles] = np.where(has_titles[query], level, 1)
+    some, every = (masks[query] for masks in batch.titled)
+    level = 2 + (covers & some != 0) + (covers & ~some == 0) + (covers & ~every == 0)
+    echo[:titles] = np.where(batch.title_counts[query] > 0, level, 1)
     return echo
 
 

@@ -14,7 +14,6 @@ from miner.classifier import Doubles
 from miner.cleaning import clean, normalise
 from miner.features import candidate_features
 from miner.gate import gate_features
-from miner.labelling import title_masks
 from miner.languages import CHINESE, OTHER
 from miner.model import LanguageModel, MinerModel
 from miner.patterns import capture
@@ -83,7 +82,7 @@ def _mine_batch(rows: pl.DataFrame, model: MinerModel) -> pl.DataFrame:
         vouched = by_user[candidates.query] & (candidates.peak[:, PATTERN] > 0)
         best[candidates.query[vouched]] = np.flatnonzero(vouched)
         score = np.where(vouched[best], np.maximum(score, USER_PATTERN_SCORE), score)
-    spans = Spans(candidates.first[best], candidates.stop[best])
+    spans = candidates.take(best)
     return pl.DataFrame(
         {
             "index": rows["index"],
@@ -110,8 +109,7 @@ def choose(rows: pl.DataFrame, model: MinerModel) -> tuple[QueryBatch, Candidate
 def _filter(batch: QueryBatch, candidates: Candidates, weights: LanguageModel) -> tuple[Ints, Doubles]:
     features = candidate_features(batch, candidates)
     best = best_of_each(candidates.query, weights.ranker.log_odds(features))
-    chosen = Spans(candidates.first[best], candidates.stop[best])
-    return best, weights.gate.probability(gate_features(batch, chosen, features.numbers[best]))
+    return best, weights.gate.probability(gate_features(batch, candidates.take(best), features.numbers[best]))
 
 
 def _choose_by_rule(candidates: Candidates) -> tuple[Ints, Doubles]:
@@ -144,7 +142,7 @@ def _in_titles(batch: QueryBatch, spans: Spans, titles: pl.Series) -> Bools:
     token, query = ranges(spans.first, lengths), owners(lengths)
     typed = (batch.tokens.text[token] < batch.first_title) & ~PUNCTUATION[batch.kind[token]]
     token, query = token[typed], query[typed]
-    missing = batch.covers[token] & ~title_masks(batch)[0][query] != 0
+    missing = batch.covers[token] & ~batch.titled[0][query] != 0
     if batch.language == CHINESE:
         # Its units are characters, which a title may hold in other words.
         words = batch.tokens.slices(token, token + 1, batch.spelt)

@@ -9,7 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from miner.languages import chinese, english
-from miner.spelling import END, MIN_CORRECTED_LENGTH, TWO_EDITS_FROM, Spellings
+from miner.languages.english.inflection import singular
+from miner.spelling import END, MIN_CORRECTED_LENGTH, TWO_EDITS_FROM, Spellings, is_known
 
 # A word that this many titles use is no slip of the finger.
 MIN_TITLES = 2
@@ -21,7 +22,7 @@ SAFE_LENGTH = 9
 MIN_USES = 3
 
 _WORD = r"^\p{L}+$"
-_INFLECTION = r"(s|es|ed|er|ers)$"
+_SUFFIX = r"(ed|er)$"
 
 
 def learn_spellings(queries: pl.DataFrame) -> Spellings:
@@ -33,7 +34,7 @@ def learn_spellings(queries: pl.DataFrame) -> Spellings:
     used = title_words.alias("word").value_counts().filter(pl.col("count") >= MIN_TITLES)["word"]
     words = used.filter(~used.is_in(english.words_and_names().implode())).sort()
 
-    pairs = _pairs(spaced, pl.concat([english.words_and_names(), words]))
+    pairs = _pairs(spaced, words)
     corrections = _word_typos(pairs) | _pair_typos(pairs) | _fragments(pairs)
     corrections |= _chinese_fragments(queries.filter(chinese_rows))
     return Spellings(tuple(words), dict(sorted(corrections.items())))
@@ -41,7 +42,7 @@ def learn_spellings(queries: pl.DataFrame) -> Spellings:
 
 def _pairs(queries: pl.DataFrame, known_words: pl.Series) -> pl.DataFrame:
     """Each distinct pair of neighbouring words in the queries, and what speaks for it."""
-    left, right, known = pl.col("left"), pl.col("right"), known_words.implode()
+    left, right = pl.col("left"), pl.col("right")
     words = pl.col("query").str.split(" ")
     titles = " " + pl.col("titles").list.join(" ") + " "
     return (
@@ -56,7 +57,7 @@ def _pairs(queries: pl.DataFrame, known_words: pl.Series) -> pl.DataFrame:
         .explode("left", "right")
         .with_columns(
             last=pl.col("query").str.ends_with(left + " " + right),
-            left_known=left.is_in(known) | ~left.str.contains(_WORD) | _in_titles(left),
+            left_known=is_known(left, known_words) | ~left.str.contains(_WORD) | _in_titles(left),
             in_titles=_in_titles(right),
         )
         .group_by("left", "right")
@@ -66,7 +67,9 @@ def _pairs(queries: pl.DataFrame, known_words: pl.Series) -> pl.DataFrame:
             pl.col("left_known", "in_titles").any(),
             pl.max("titles"),
         )
-        .with_columns(right_known=right.is_in(known) | ~right.str.contains(_WORD) | pl.col("in_titles"))
+        .with_columns(
+            right_known=is_known(right, known_words) | ~right.str.contains(_WORD) | pl.col("in_titles")
+        )
     )
 
 
@@ -118,12 +121,12 @@ def _within_reach(rows: pl.DataFrame, column: str, support: str) -> pl.DataFrame
     limit = (size >= MIN_CORRECTED_LENGTH).cast(pl.Int64) + (size > TWO_EDITS_FROM)
     rows = rows.filter((size - meant.str.len_chars()).abs() <= limit)
     edits = process.cpdist(rows[column].to_list(), rows[f"{column}_meant"].to_list(), scorer=OSA.distance)
-    return (
-        rows.with_columns(edits=pl.Series(edits, dtype=pl.Int64))
-        .filter(pl.col("edits").is_between(1, limit))
-        .filter(typed.str.replace(_INFLECTION, "") != meant.str.replace(_INFLECTION, ""))
-        .sort("edits", support, meant, descending=[True, False, False])
-    )
+    near = rows.with_columns(edits=pl.Series(edits, dtype=pl.Int64)).filter(pl.col("edits") <= limit)
+    stems = [singular(near[name]).str.replace(_SUFFIX, "") for name in (column, f"{column}_meant")]
+    # A slip seldom adds or loses a plural, while `choppers` is two edits from `copper`.
+    same_number = (pl.col("edits") == 1) | (typed.str.ends_with("s") == meant.str.ends_with("s"))
+    near = near.filter(stems[0] != stems[1], same_number)
+    return near.sort("edits", support, meant, descending=[True, False, False])
 
 
 def _in_titles(words: pl.Expr) -> pl.Expr:
@@ -144,7 +147,7 @@ def _fragments(pairs: pl.DataFrame) -> dict[str, str]:
     # A real word is a fragment only where it is one link in a chain, as search-as-you-type leaves them.
     next_link = (
         (gap == 1)
-        & ~pl.col("right_known_meant")
+        & (~pl.col("right_known_meant") | (meant.str.len_chars() <= 3) & ~pl.col("in_titles_meant"))
         & (pl.col("searches") <= MAX_FRAGMENT_RATIO * pl.col("searches_meant"))
     )
     has_plural = (meant == right + "s").any().over(fragment)

@@ -34,24 +34,31 @@ def allowed_edits(word: str) -> int:
     return (len(word) >= MIN_CORRECTED_LENGTH) + (len(word) >= TWO_EDITS_FROM)
 
 
+def is_known(word: pl.Expr, more_words: pl.Series) -> pl.Expr:
+    """Whether the dictionary or the other words have it. The dictionary lacks many plurals."""
+    known = pl.concat([english.words_and_names(), more_words]).implode()
+    return word.is_in(known) | word.str.extract(r"^(.{3,}[^s])s$").is_in(known).fill_null(False)
+
+
 def correct_by_log(queries: pl.Series, corrections: dict[str, str]) -> pl.Series:
     if not corrections:
         return queries
     padded = " " + queries + f" {END}"
-    return padded.str.replace_many(corrections).str.strip_chars().alias(queries.name)
+    wrong = sorted(corrections, key=len, reverse=True)
+    corrected = padded.str.replace_many(wrong, [corrections[each] for each in wrong], leftmost=True)
+    return corrected.str.strip_chars().alias(queries.name)
 
 
 def correct_by_titles(queries: pl.DataFrame, known_words: pl.Series) -> pl.Series:
     """Queries of a language with spaces, each wrong word replaced by the one that its titles use."""
     word, titles = pl.col("word"), pl.col("titles")
-    known = pl.concat([english.words_and_names(), known_words]).implode()
     words = (
         queries.with_row_index()
         .filter(titles.list.len() > 0)
         .select("index", "query", titles.list.join(" \n "), word=pl.col("query").str.split(" "))
         .explode("word")
         .filter(word.str.contains(r"^\p{L}+$"))
-        .with_columns(unknown=~word.is_in(known), last=pl.col("query").str.ends_with(" " + word))
+        .with_columns(unknown=~is_known(word, known_words), last=pl.col("query").str.ends_with(" " + word))
         .filter(pl.col("unknown") | "last")
     )
     # A known word is in doubt only where the titles go on after the query's last two words.
@@ -105,8 +112,8 @@ def _correct_word(words: list[str], place: int, title_words: list[str]) -> None:
 
 def _completion(before: str, fragment: str, titles: str) -> str:
     """The word that every title has in place of a last word that may be only its beginning."""
-    continued = re.compile(re.escape(f"{before} {fragment}") + r"([^\W\d_]*)")
-    rests = {match[1] if (match := continued.search(title)) else "" for title in titles.split("\n")}
+    following = [title.partition(f"{before} {fragment}")[2] for title in titles.split("\n")]
+    rests = {match[0] if (match := _LETTERS.match(text)) else "" for text in following}
     rest = min(rests, key=len)
     inflection = rest in ("s", "es", "ed", "ing")
     return fragment if inflection or not all(each.startswith(rest) for each in rests) else fragment + rest

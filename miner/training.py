@@ -112,9 +112,7 @@ def _learn_from_agreement(model: MinerModel, queries: pl.DataFrame, notes: list[
         agreed = _agreements(examples, model) if len(examples) else examples
         if len(agreed) >= MIN_EXAMPLES:
             languages[language] = _retrain_crfs(agreed, model, languages[language])
-            notes.append(
-                f"{name.title()}: trained the CRFs on {len(agreed):,} concepts that patterns and alignment agree on."
-            )
+            notes.append(f"{name.title()}: trained the CRFs on {len(agreed):,} agreed concepts.")
     return replace(model, languages=languages)
 
 

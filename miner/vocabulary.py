@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from miner.arrays import Ints, bounds_of, encode, ints
+from miner.arrays import Bools, Ints, bounds_of, encode, ints, ranges
 from miner.languages import CHINESE, chinese, english, word_lists
 from miner.languages.english.inflection import singular
 
@@ -24,7 +24,7 @@ KIND = {name: number for number, name in enumerate(KINDS)}
 EDGE = KIND["edge"]
 
 
-def any_of(*kinds: str) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+def any_of(*kinds: str) -> Bools:
     """A table that says, for each kind's number, whether it is one of these."""
     return np.isin(np.arange(len(KINDS)), [KIND[kind] for kind in kinds])
 
@@ -37,8 +37,8 @@ FILLER = PUNCTUATION | MARKER | any_of("praise", "link", "article")
 
 _SHAPES = {
     "year": r"^(19|20)\d\d$",
-    "number": r"^[\d.,/]+$",
-    "measure": r"^[\d.,/]+[a-z]{1,4}$",
+    "number": r"^\d[\d.,/]*$",
+    "measure": r"^\d[\d.,/]*[a-z]{1,4}$",
     "code": r"\d",
     "letter": r"^[a-z]$",
     "stop": r"^[.。?!…]$",
@@ -61,6 +61,11 @@ class Vocabulary:
     """What two texts are compared by: a Chinese word's characters, or any other word's singular."""
     unit_names: pl.Series
     unit_row: Ints
+
+    def units_of(self, words: Ints) -> tuple[Ints, Ints]:
+        """The units of these words, end to end, and how many each word has."""
+        counts = np.diff(self.unit_bounds)[words]
+        return self.units[ranges(self.unit_bounds[words], counts)], counts
 
 
 def describe(words: pl.Series, language: str, model_words: pl.Series) -> Vocabulary:

@@ -1,7 +1,7 @@
 """Chinese words and their parts of speech, from jieba's dictionary."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
@@ -25,9 +25,15 @@ def segment(runs: pl.Series, whole: Sequence[str] = ()) -> pl.Series:
 
 def tag(words: pl.Series) -> pl.Series:
     """Each word's usual jieba tag. A word that jieba would split has the tag of its last part."""
+    return pl.Series(list(map(_tag, words.to_list())), dtype=pl.String)
+
+
+@lru_cache(maxsize=200_000)
+def _tag(word: str) -> str:
     import rjieba
 
-    return pl.Series([rjieba.tag(word)[-1][1] for word in words.to_list()], dtype=pl.String)
+    last_part_tag: str = rjieba.tag(word)[-1][1]
+    return last_part_tag
 
 
 def in_dictionary(words: pl.Series) -> pl.Series:
@@ -41,6 +47,10 @@ def simplify(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many(_simplified())
 
 
+def simplify_word(word: str) -> str:
+    return "".join(_simplified().get(character, character) for character in word)
+
+
 @cache
 def _simplified() -> dict[str, str]:
     from opencc import OpenCC
@@ -50,7 +60,8 @@ def _simplified() -> dict[str, str]:
     return {old: new for old, new in zip(characters, converted, strict=True) if old != new}
 
 
-def traditional(words: Sequence[str]) -> list[str]:
+@cache
+def traditional(words: tuple[str, ...]) -> list[str]:
     from opencc import OpenCC
 
     spellings: list[str] = OpenCC("s2t").convert("\n".join(words)).split("\n")

@@ -24,11 +24,15 @@ def lexicon() -> pl.DataFrame:
 
 def tag(words: pl.Series) -> pl.Series:
     """Each word's usual tag, whatever its case: null if unknown, `NNP` if known only as a name."""
-    known = lexicon()
-    lower = words.str.to_lowercase()
-    spellings = [lower, lower.str.to_titlecase(), lower.str.to_uppercase()]
-    tags = [word.replace_strict(known["word"], known["tag"], default=None) for word in spellings]
-    return pl.select(pl.coalesce(tags)).to_series()
+    return pl.Series(list(map(_tags().get, words.str.to_lowercase().to_list())), dtype=pl.String)
+
+
+@cache
+def _tags() -> dict[str, str]:
+    lower = pl.col("word").str.to_lowercase()
+    # A word's own lower-case entry comes last, and so wins over a name.
+    known = lexicon().sort(pl.col("word") == lower, "word").select(lower, "tag")
+    return dict(zip(known["word"].to_list(), known["tag"].to_list(), strict=True))
 
 
 def in_dictionary(words: pl.Series) -> pl.Series:
