@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from conceptmine.mining import MiningResult as MiningResult
     from conceptmine.mining import MiningSummary as MiningSummary
     from conceptmine.mining import mine as mine
+    from conceptmine.storage.copying import copy_store as copy_store
     from conceptmine.topics import forget_topics as forget_topics
     from conceptmine.topics import train_topics as train_topics
     from conceptmine.training import TrainingResult as TrainingResult
@@ -37,6 +38,7 @@ _EXPORTS = {
     "evaluate": "conceptmine.training",
     "train_topics": "conceptmine.topics",
     "forget_topics": "conceptmine.topics",
+    "copy_store": "conceptmine.storage.copying",
     "demo": "conceptmine.demonstration",
     "ConceptMineError": "miner.errors",
 }

@@ -8,15 +8,15 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from conceptmine.search.settings import SearchSettings
 from miner.errors import ConceptMineError
 
 DEFAULT_FILE = Path("conceptmine.toml")
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, SearchSettings):
     model_config = SettingsConfigDict(env_prefix="CONCEPTMINE_", env_ignore_empty=True, frozen=True)
 
-    store: str = Field("conceptmine.db", min_length=1)
     min_score: float | None = Field(None, ge=0, le=1)
     """The least score at which `mine --out` shows a concept. None stands for the miner's threshold."""
 
@@ -37,12 +37,15 @@ def load_settings(config: Path | None = None, **options: Any) -> Settings:
     given = {name: value for name, value in options.items() if value is not None}
     try:
         overriding = Settings(**given).model_dump(exclude_unset=True)
-        return Settings(**(_read_file(config) | overriding))
+        settings = Settings(**(_read_file(config) | overriding))
     except ValidationError as error:
         # The values are left out, as one may be a secret.
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
         known = ", ".join(Settings.model_fields)
         raise ConceptMineError(f"Bad setting {'; '.join(faults)}. The settings are: {known}.") from None
+    # Validation would make a plain string of a URL that already carries its credentials.
+    store = given.get("store", settings.store)
+    return settings.model_copy(update={"store": settings.locate(store)})
 
 
 def _read_file(config: Path | None) -> dict[str, Any]:
@@ -60,4 +63,6 @@ def _read_file(config: Path | None) -> dict[str, Any]:
     if isinstance(store, str) and store and "://" not in store:
         # The same file must name the same store from any working folder.
         values["store"] = str(path.parent / Path(store).expanduser())
+    for name in [name for name, value in values.items() if name.endswith("_file") and isinstance(value, str)]:
+        values[name] = path.parent / Path(values[name]).expanduser()
     return values

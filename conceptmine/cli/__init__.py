@@ -23,6 +23,7 @@ COMMANDS: dict[str, str] = {
     "patterns": "lists:patterns",
     "blocklist": "lists:blocklist",
     "dictionary": "lists:dictionary",
+    "store": "store:app",
     "keyphrases": "keyphrases:app",
 }
 
@@ -39,7 +40,9 @@ def _global_options(
     context: typer.Context,
     store: Annotated[
         str | None,
-        typer.Option(metavar="PATH", help="The store. Default: $CONCEPTMINE_STORE, else ./conceptmine.db."),
+        typer.Option(
+            metavar="PATH|URL", help="The store. Default: $CONCEPTMINE_STORE, else ./conceptmine.db."
+        ),
     ] = None,
     config: Annotated[
         Path | None,
@@ -80,4 +83,7 @@ def main(arguments: list[str] | None = None) -> None:
         build_app()(arguments, prog_name="conceptmine")
     except (ConceptMineError, OSError) as error:
         say(str(error))
+        sys.exit(1)
+    except UnicodeEncodeError as error:
+        say(f"Some text is not valid in {error.encoding}. Use a UTF-8 terminal, or set PYTHONUTF8=1.")
         sys.exit(1)

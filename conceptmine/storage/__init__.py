@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+from conceptmine.search.address import StoreUrl
 from miner.errors import ConceptMineError
 from streaming.store import Store
 
@@ -15,19 +16,22 @@ StoreLocation = str | os.PathLike[str] | None
 
 
 def locate_store(location: StoreLocation = None) -> str:
-    if location is not None:
-        return os.fspath(location)
+    """A path, or a `StoreUrl`. Either is safe to print."""
+    place = None if location is None else os.fspath(location)
+    if isinstance(place, StoreUrl) or (place is not None and "://" not in place):
+        return place
     from conceptmine.settings import load_settings
 
-    return load_settings().store
+    return load_settings(store=place).store
 
 
 def open_store(location: StoreLocation = None) -> closing[Store]:
-    """Use as `with open_store(path) as store`. A new store comes into being with its first record."""
+    """Use as `with open_store(path_or_url) as store`. A new store comes into being with its first record."""
     place = locate_store(location)
-    if "://" in place:
-        # The address is not repeated, as it may hold a password.
-        raise ConceptMineError("The store must be the path of a file, not a URL.")
+    if isinstance(place, StoreUrl):
+        from conceptmine.storage.search import SearchStore
+
+        return closing(SearchStore(place.address))
     from conceptmine.storage.sqlite import SqliteStore
 
     return closing(SqliteStore(Path(place).expanduser()))

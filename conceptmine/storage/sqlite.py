@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from streaming.store import ABSENT, Collection, Order, Where
 
 # Bounds the Python objects alive at once, in a scan and in a put.
 BATCH_RECORDS = 20_000
+# Many rows to a statement load nearly twice as fast as one. SQLite allows it 32,766 values.
+STATEMENT_ROWS = 100
 AMONG = "IN (SELECT value FROM json_each(?))"
 EPOCH = date(1970, 1, 1)
 
@@ -49,8 +52,7 @@ class SqliteStore:
             if is_new_table:
                 connection.execute(_table_definition(collection))
             current = records["version"] == _stored_versions(connection, collection, records["key"])
-            for batch in records.filter(current).sort("key").iter_slices(BATCH_RECORDS):
-                connection.executemany(_upsert(collection, version), _encode(collection, batch))
+            _write(connection, collection, records.filter(current), version)
             if is_new_table and collection.index:
                 connection.execute(_index_definition(collection))
         return pl.select(version=pl.when(current).then(pl.lit(version, pl.Int64))).to_series()
@@ -105,6 +107,14 @@ class SqliteStore:
                 self._connection.close()
                 self._connection = None
 
+    def collection_names(self) -> list[str]:
+        """Those that have been written to."""
+        if not self._path.exists():
+            return []
+        with self._connected() as connection:
+            tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            return [name for (name,) in tables if not name.startswith("sqlite_")]
+
     def _select(self, collection: Collection, clauses: str, values: list[Any]) -> list[tuple[Any, ...]]:
         if not self._has_table(collection):
             return []
@@ -115,10 +125,8 @@ class SqliteStore:
             return connection.execute(statement, values).fetchall()
 
     def _has_table(self, collection: Collection) -> bool:
-        if collection.name not in self._tables and self._path.exists():
-            with self._connected() as connection:
-                tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-                self._tables = {name for (name,) in tables}
+        if collection.name not in self._tables:
+            self._tables = set(self.collection_names())
         return collection.name in self._tables
 
     @contextmanager
@@ -163,12 +171,31 @@ def _index_definition(collection: Collection) -> str:
     return f'CREATE INDEX "{collection.name} index" ON "{collection.name}" ({_names(collection.index)}, key)'
 
 
-def _upsert(collection: Collection, version: int) -> str:
+def _write(
+    connection: sqlite3.Connection, collection: Collection, records: pl.DataFrame, version: int
+) -> None:
+    fields = list(_body_fields(collection))
+    # As bytes, the JSON reaches SQLite without being decoded and encoded again by Python.
+    body = pl.struct(fields).struct.json_encode().cast(pl.Binary) if fields else pl.lit(None)
+    listed = [pl.col(name).to_physical() for name in collection.listed]
+    rows = records.select("key", *listed, body.alias("_body")).sort("key")
+    size = STATEMENT_ROWS * rows.width
+    for batch in rows.iter_slices(BATCH_RECORDS):
+        values: list[object] = [None] * (batch.height * batch.width)
+        for place, column in enumerate(batch):
+            values[place :: batch.width] = column.to_list()
+        for start in range(0, len(values), size):
+            part = values[start : start + size]
+            connection.execute(_upsert(collection, len(part) // rows.width), [version, *part])
+
+
+@lru_cache
+def _upsert(collection: Collection, rows: int) -> str:
     columns = _columns(collection)
+    row = f"(?1, {'?, ' * (len(columns) - 1)} CAST(? AS TEXT))"
     updates = ", ".join(f'"{name}" = excluded."{name}"' for name in ["version", *columns[1:]])
     return (
-        f'INSERT INTO "{collection.name}" (version, {_names(columns)}) '
-        f"VALUES ({version}, {'?, ' * (len(columns) - 1)} CAST(? AS TEXT)) "
+        f'INSERT INTO "{collection.name}" (version, {_names(columns)}) VALUES {", ".join([row] * rows)} '
         f"ON CONFLICT (key) DO UPDATE SET {updates}"
     )
 
@@ -209,15 +236,6 @@ def _json_array(keys: pl.Series) -> str:
 
 def _body_fields(collection: Collection) -> dict[str, pl.DataType]:
     return {name: dtype for name, dtype in collection.fields.items() if name not in collection.listed}
-
-
-def _encode(collection: Collection, records: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
-    fields = list(_body_fields(collection))
-    # As bytes, the JSON reaches SQLite without being decoded and encoded again by Python.
-    body = pl.struct(fields).struct.json_encode().cast(pl.Binary) if fields else pl.lit(None)
-    listed = [pl.col(name).to_physical() for name in collection.listed]
-    columns = records.select("key", *listed, body.alias("_body"))
-    return zip(*(column.to_list() for column in columns), strict=True)
 
 
 def _decode(collection: Collection, rows: list[tuple[Any, ...]]) -> pl.DataFrame:

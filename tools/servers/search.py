@@ -5,6 +5,8 @@ import json
 import secrets
 import shutil
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any, ClassVar
@@ -42,6 +44,13 @@ class SearchServer(Server):
             raise HTTPException(f"{method} {path} gave {response.status}: {reply}")
         return json.loads(reply)
 
+    @contextmanager
+    def scratch_name(self) -> Iterator[tuple[str, str]]:
+        """A new name for an index or a store, and its URL. Indexes that start with it are deleted after."""
+        name = f"test-{secrets.token_hex(4)}"
+        yield name, f"{self.address}/{name}"
+        self.request("DELETE", f"/{name}*")
+
     def configure(self) -> None:
         # The server wants to write in its home, so each run has its own, with links to the large parts.
         installed = self.install()
@@ -78,6 +87,7 @@ class SearchServer(Server):
             "network.host": HOST,
             "http.port": str(self.port),
             "transport.port": str(free_port()),
+            "action.destructive_requires_name": "false",
             # A developer's disk is often fuller than a server would put up with.
             "cluster.routing.allocation.disk.threshold_enabled": "false",
         }

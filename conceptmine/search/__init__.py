@@ -1,0 +1,1 @@
+"""Talking to Elasticsearch and OpenSearch, through the core API that both have."""
