@@ -16,7 +16,7 @@ from miner.logs.formats import NO_DATA, Table, tables_in
 from miner.logs.formats.text import InvalidBytesError, utf8_chunks
 from miner.logs.inputs import File, Frame, Inputs, each_input, resolve
 from miner.logs.options import ReadOptions
-from miner.logs.pages import MARKDOWN_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, parse_page
+from miner.logs.pages import HTML_SUFFIXES, MARKDOWN_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, parse_page
 from miner.logs.rows import (
     LINE,
     Wanted,
@@ -142,7 +142,7 @@ class ArticleSource:
                 if not self._wanted.is_met_by(rows.columns):
                     advice = "Name it with --column title=NAME or --column text=NAME"
                     raise missing_column(table.name, "title or text", rows.columns, advice)
-                if not rows.format.startswith("JSON"):
+                if not rows.is_json:
                     named = {
                         key: value for key, value in self._options.columns.items() if key in ("id", "text")
                     }
@@ -178,9 +178,12 @@ class ArticleSource:
             if len(content) > MAX_ARTICLE_BYTES:
                 raise _TooLongError(file.name)
         try:
-            page = parse_page(content.decode(), file.path.suffix.lower())
+            text, suffix = content.decode(), file.path.suffix.lower()
         except UnicodeDecodeError as error:
             raise InvalidBytesError(file.name, "utf-8") from error
+        if len(text) > MAX_ARTICLE_CHARACTERS and suffix not in HTML_SUFFIXES:
+            raise _TooLongError(file.name)
+        page = parse_page(text, suffix)
         path = PurePosixPath(file.path.relative_to(file.folder or file.path.parent).as_posix())
         url = page.url
         if url is None and self._options.base_url:
@@ -194,7 +197,7 @@ class ArticleSource:
         articles = fields.with_columns(
             pl.col("id", "url", "topic").str.strip_chars().replace("", None),
             title=tidy(pl.col("title").fill_null("")),
-            text=pl.col("text").fill_null(""),
+            text=pl.col("text").fill_null("").str.strip_chars().str.normalize("NFC"),
         )
         if base_url := self._options.base_url:
             urls = [url and _resolved(base_url, url) for url in articles["url"]]
@@ -204,7 +207,7 @@ class ArticleSource:
             .then(pl.lit(LONG_ARTICLE))
             .when(pl.col("title").str.len_chars() > MAX_TITLE_CHARACTERS)
             .then(pl.lit(LONG_TITLE))
-            .when((pl.col("title") == "") & ~pl.col("text").str.contains(r"\S"))
+            .when((pl.col("title") == "") & (pl.col("text") == ""))
             .then(pl.lit(EMPTY_ARTICLE))
         )
 

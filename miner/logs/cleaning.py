@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 
 import polars as pl
@@ -36,6 +37,7 @@ TOTAL_LABEL = r"(?i)^(?:(?:grand )?totals?|sum|总计|合计|總計|合計):?$"
 COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # Most texts are of ASCII, common Chinese and single spaces alone, which `tidy` leaves as they are.
 _MAY_NEED_TIDYING = r"[^ -~\u4e00-\u9fff、。《》【】“”—]|  |^ | $"
+_REAL_TIMES = datetime(1971, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 _SEED = secrets.randbits(32)
 
 COUNTS = ("clicks", "searches", "impressions")
@@ -69,7 +71,7 @@ def clean(fields: pl.DataFrame, options: ReadOptions) -> Cleaned:
         title=title,
         document=documents(fields["doc_id"], fields["url"], options),
         user=_ids(fields["user"]),
-        time=pl.coalesce(times["time"]["value"], times["date"]["value"]),
+        time=pl.coalesce(_if_real(times[name]["value"]) for name in TIMES),
         clicks=clicks,
         searches=searches,
     )
@@ -154,6 +156,11 @@ def _times(values: pl.Series, options: ReadOptions) -> pl.DataFrame:
     return _once_each(values, partial(parse_times, order=options.date_order))
 
 
+def _if_real(times: pl.Series) -> pl.Expr:
+    """Programs write the year 1 or 1970 for a time that they do not know."""
+    return pl.when(times.is_between(*_REAL_TIMES)).then(times)
+
+
 def _clicks_and_searches(counts: dict[str, pl.DataFrame], has_clicks: bool) -> tuple[pl.Expr, pl.Expr]:
     """A row without counts is one click. In a list of queries alone, each search stands for a click."""
     clicks, searches, impressions = (counts[name]["value"] for name in COUNTS)
@@ -169,7 +176,8 @@ def _are_totals(rows: pl.DataFrame, is_labelled: pl.Series) -> pl.Series:
         return is_labelled
     clicks = rows["clicks"]
     others = clicks.filter(~is_labelled).sum()
-    return is_labelled & rows["document"].is_null() & rows["title"].is_null() & (clicks >= max(others, 2))
+    page = rows["title"].fill_null(rows["document"])
+    return is_labelled & page.str.contains(TOTAL_LABEL).fill_null(True) & (clicks >= max(others, 2))
 
 
 def _with_examples(dropped: pl.DataFrame, is_masked: bool) -> pl.DataFrame:

@@ -31,7 +31,8 @@ USUAL_NAMES = {
     "url": split_names(
         "clicked_url, click_url, result_url, doc_url, document_url, product_url, url, page_url, "
         "landing_page, page, page_path, page_location, link, href, 点击url, 点击链接, 网址, 链接, 网页, "
-        "页面, 網址, 連結, 網頁"
+        "页面, 網址, 連結, 網頁, "
+        "top_pages, 热门网页, 排名靠前的网页"
     ),
     "user": split_names(
         "user_id, user, uid, client_id, visitor_id, anon_id, anonymous_id, user_pseudo_id, customer_id, "

@@ -84,7 +84,9 @@ def _parse_markdown(content: str, title: str | None) -> tuple[str, str, list[str
     from markdown_it import MarkdownIt
 
     page = _Html()
-    page.read(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(content))
+    page.read(
+        MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(content.replace("\u00a0", " "))
+    )
     wiki_links = [target.strip() for embed, target, _ in _WIKI_LINK.findall(page.text) if not embed]
     heading = _without_wiki_links(page.heading)
     text = _without_title(_without_wiki_links(page.text), title or heading)

@@ -21,6 +21,9 @@ EXAMPLE_CHARACTERS = 80
 CUT_OFF = "last line cut off"
 LINE_TOO_LONG = "line too long"
 
+# A blank user id falls back on the session's, but a blank `query` must not on the page's `keywords`.
+ONE_COLUMN_FIELDS = {"query", "clicks"}
+
 Names = Mapping[str, tuple[str, ...]]
 """For each field, the names of the columns that may hold it, best first."""
 
@@ -96,16 +99,26 @@ class Rows:
     unfinished: int | None = None
     """The last line, if no line end follows it, so that it may have been cut short unnoticed."""
 
+    def keys_for(self, name: str, columns: tuple[str, ...]) -> list[str]:
+        """The keys of the columns that a field is read from, best first."""
+        keys = [key for key in dict.fromkeys(map(key_of, columns)) if key in self.frame.columns]
+        return keys[:1] if name in ONE_COLUMN_FIELDS and not self.is_json else keys
+
+    @property
+    def is_json(self) -> bool:
+        """Then each row has its own columns, and one may first appear far into the file."""
+        return self.format.startswith("JSON")
+
     def pick(self, names: Names) -> pl.DataFrame:
         """`LINE` and the fields that have a column. Where several have a value, the best name wins."""
         fields = []
         for name, columns in names.items():
-            keys = [key for key in dict.fromkeys(map(key_of, columns)) if key in self.frame.columns]
-            if len(keys) == 1:
-                fields.append(pl.col(keys[0]).alias(name))
-            elif keys:
-                values = [pl.col(key).cast(pl.String) for key in keys]
-                fields.append(pl.coalesce(pl.when(value != "").then(value) for value in values).alias(name))
+            keys = self.keys_for(name, columns)
+            values = [pl.col(key).cast(pl.String) for key in keys]
+            if name not in ONE_COLUMN_FIELDS:
+                values = [pl.when(value != "").then(value) for value in values]
+            if keys:
+                fields.append((pl.col(keys[0]) if len(keys) == 1 else pl.coalesce(values)).alias(name))
         return self.frame.select(LINE, *fields)
 
     def pick_all(self, names: Names) -> pl.DataFrame:

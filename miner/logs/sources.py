@@ -46,15 +46,19 @@ class LogSource:
         self._start = next(table.read(self._wanted), None) or Rows(pl.DataFrame({LINE: []}), [], "empty")
         self.layout = recognise(self._start.columns, layouts)
         self.format = self._start.format
-        self.table_columns = self._start.columns
+        self._latest = self._start
+
+    @property
+    def table_columns(self) -> list[str]:
+        return self._latest.columns
 
     @property
     def columns(self) -> dict[str, list[str]]:
         """For each field found, the columns that hold it."""
-        found = {
-            field: [column for column in self.table_columns if key_of(column) in map(key_of, names)]
-            for field, names in self.layout.names.items()
-        }
+        found = {}
+        for field, names in self.layout.names.items():
+            keys = self._latest.keys_for(field, names)
+            found[field] = [column for key in keys for column in self.table_columns if key_of(column) == key]
         return {field: columns for field, columns in found.items() if columns}
 
     @property
@@ -92,7 +96,7 @@ class LogSource:
     def fields(self, report: ReadReport | None = None) -> Iterator[pl.DataFrame]:
         """The rows as written, under the names of the fields."""
         for rows in self._table.read(self._wanted):
-            self.table_columns = rows.columns
+            self._latest = replace(rows, frame=rows.frame.clear(), faults=[])
             if report is not None:
                 report.rows += rows.frame.height + len(rows.faults)
                 report.unfinished = rows.unfinished
@@ -107,8 +111,7 @@ class LogSource:
         if not self.is_log:
             advice = "Name it with --column query=NAME, or for a file without a header, use --layout."
             raise missing_column(self.name, "query", start.columns, advice)
-        # In JSON, a key may first appear far into the file.
-        if not start.format.startswith("JSON"):
+        if not start.is_json:
             self._check_named_columns()
         if self.layout.name == SEARCH_CONSOLE.name and self.columns.keys().isdisjoint(COUNTS):
             raise missing_column(self.name, "clicks", start.columns)

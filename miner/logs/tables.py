@@ -81,7 +81,7 @@ def _named_columns(name: str, rows: Rows, wanted: Wanted, texts: Sequence[str]) 
     if rows.faults:
         line, cause, example = min(rows.faults)
         raise ConceptMineError(f"{name} {rows.unit} {line}: {cause} ({example}). Mend or remove that row.")
-    fields = rows.pick_all(wanted.names)
+    fields = rows.pick_all(wanted.names).with_columns(pl.col(pl.String).str.normalize("NFC"))
     return fields.select(
         *(pl.col(text).str.strip_chars().replace("", None) for text in texts),
         *(as_lists(fields[each].fill_null("")) for each in wanted.lists),

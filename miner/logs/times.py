@@ -51,7 +51,7 @@ _FORMS = [
 ]
 _PARTS = "year month day between half hour minute second fraction latin_half zone zone_hours zone_minutes"
 # These say nothing of the day, which is all that windows need.
-_UNDATED = rf"^(?:{_CLOCK}|null|none|nat|nan|n/a|-|\\n|)$"
+_UNDATED = rf"^(?:{_CLOCK}|null|none|nat|nan|n/a|0|-|\\n|)$"
 
 
 def parse_times(texts: pl.Series, order: DateOrder | None) -> pl.DataFrame:

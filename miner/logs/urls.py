@@ -21,6 +21,8 @@ _PARTS = (
 def canonical_urls(urls: pl.Series, base_url: str | None = None) -> pl.Series:
     """Without scheme, `www.`, default port, closing slash, fragment and tracking parameters."""
     urls = urls.str.strip_chars()
+    # A column named `page` may hold the number of a page of results.
+    urls = urls.scatter(urls.str.contains(r"^\d+$").arg_true(), None)
     if base_url:
         urls = _change(urls, urls.str.contains("^/(?:[^/]|$)"), lambda url: urljoin(absolute(base_url), url))
     parts = urls.str.extract_groups(_PARTS).struct.unnest()

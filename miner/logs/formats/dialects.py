@@ -78,8 +78,7 @@ class Dialect:
 
 def find_dialect(head: list[str], wanted: Wanted, is_csv: bool) -> Dialect:
     if wanted.positions:
-        separator = "\t" if len(wanted.positions) > 1 else NO_SEPARATOR
-        return Dialect(separator, list(wanted.positions), is_quoted=False)
+        return _dialect_by_position(head, list(wanted.positions))
     best, most = None, (0, 0)
     for separator in SEPARATORS:
         rows = [Dialect(separator, []).split(line) for line in head]
@@ -92,6 +91,16 @@ def find_dialect(head: list[str], wanted: Wanted, is_csv: bool) -> Dialect:
                 best = Dialect(between, [cell.strip() for cell in cells], index + 1, True, has_sections)
                 most = named, len(cells)
     return best or _dialect_without_header(head, wanted, is_csv)
+
+
+def _dialect_by_position(head: list[str], columns: list[str]) -> Dialect:
+    """Such logs have tabs and no quoting, unless a spreadsheet has saved them again."""
+    if len(columns) == 1:
+        return Dialect(NO_SEPARATOR, columns, is_quoted=False)
+    text = "\n".join(head)
+    separator = "\t" if "\t" in text else max(SEPARATORS, key=text.count)
+    has_escaped_quote = re.search(r'^"|\t"[^"\t]*""', text) is not None
+    return Dialect(separator, columns, is_quoted=separator != "\t" or has_escaped_quote)
 
 
 def _dialect_without_header(head: list[str], wanted: Wanted, is_csv: bool) -> Dialect:

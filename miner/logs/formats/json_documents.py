@@ -17,7 +17,7 @@ _WRAPPER = r'\{\s*"\w+"\s*:\s*'
 _ARRAY = re.compile(rf"{_COMMENTS}(?:{_REPLY})?\[(?=\s*(?:[{{\]]|\Z))")
 _WRAPPED_ARRAY = re.compile(rf"{_COMMENTS}{_WRAPPER}\[(?=\s*\{{)")
 _LIST_OF_TEXTS = re.compile(r'\s*\[(?=\s*"(?:[^"\\]|\\.)*+"\s*[,\]])')
-_NEXT_ARRAY = re.compile(r'(?:"(?:rows|hits)"\s*:\s*|(?<=[\]\n]))\[(?=\s*\{)')
+_NEXT_ARRAY = re.compile(r'(?:"\w+"\s*:\s*|(?<=[\]\n]))\[(?=\s*\{)')
 _INDENTED = re.compile(rf"{_COMMENTS}(?=\{{[ \t]*\n)")
 _BETWEEN_ITEMS = re.compile(r"(?:[\s,]++|(?://|```)[^\n]*+)*+")
 _TWO_OBJECTS = re.compile(r"\s*\{.*\}[ \t]*\n\s*\{")

@@ -110,9 +110,10 @@ def _decode(line: str) -> dict[str, Any] | None:
 
 
 def _decode_leniently(line: str) -> dict[str, Any] | None:
-    """Allows a comma after the object, a raw tab in text, and the `NaN` that Python writes."""
+    """Allows a last comma, a raw tab in text, and the `NaN` that Python writes."""
+    line = re.sub(r",(?=[\s}]{1,20}$)", "", line.rstrip(", \t\n"))
     try:
-        value = json.loads(line.rstrip(", \t\n"), strict=False, parse_constant=lambda _: None)
+        value = json.loads(line, strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -39,7 +39,8 @@ def test_the_diagnosis_says_what_was_found_and_stores_nothing(write, tmp_path, m
     monkeypatch.chdir(tmp_path)
     write(
         "a.csv",
-        "Search Term,doc_id,title,date,\x1b[2Jctr\nred shoes,1,Red Shoes,2026-01-02,\n省油的汽车,2,,2026-03-04,\n"
+        "Search Term,doc_id,title,date,\x1b[2Jctr\nred shoes,1,Red Shoes,2026-01-02,\n"
+        "省油的汽车,2,,2026-03-04,\n"
         "省油的汽车,3,,,\nann@mail.example,2,,,\n",
     )
     assert run("a.csv") == 0

@@ -215,3 +215,18 @@ def test_a_ubi_message_must_carry_its_query():
     batch = read_messages(payloads, [0, 1])
     assert batch.clicks.select("query", "document", "clicks").rows() == [("lamps", "D", 1)]
     assert batch.dropped["cause"].to_list() == ["click whose query_id has no query"]
+
+
+def test_columns_with_misleading_names_do_no_harm(write, read):
+    path = write("a.csv", "query,keywords,page,time\nlamps,light,1,0001-01-01T00:00:00Z\n,light,2,0\n")
+    assert read(path, "query document time") == [("lamps", None, None)]
+
+
+def test_every_array_of_a_json_document_is_read(write, read):
+    path = write("a.json", json.dumps({"events": [event(1)], "queries": [search(1)]}))
+    assert read(path, "query clicks") == [("q1", 1), ("q1", 0)]
+
+
+@pytest.mark.parametrize("content", ['9\t"27"" monitors"\tD0\ta.example', '9;"27"" monitors";D0;a.example'])
+def test_a_headerless_log_saved_by_a_spreadsheet_reads_the_same(content, write, read):
+    assert read(write("a.tsv", content), "query document", layout="orcas") == [('27" monitors', "D0")]

@@ -30,7 +30,8 @@ def test_a_table_is_found_however_it_was_saved(content, write, read):
 def test_only_the_table_of_queries_is_read_from_an_analytics_export(write, read):
     content = (
         "# ----------------------------------------\n# Site search\n# Start date: 20261201\n\n"
-        "Nth day,Users\n0000,7\n\n# All Users\nSearch term,Event count\n(not set),90\n#1 dad mugs,12\nlamps,3\n"
+        "Nth day,Users\n0000,7\n\n# All Users\n"
+        "Search term,Event count\n(not set),90\n#1 dad mugs,12\nlamps,3\n"
         "\n# All Users\nCountry,Users\nFrance,40\n"
     )
     assert read(write("a.csv", content), "query clicks searches") == [
