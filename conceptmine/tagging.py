@@ -46,13 +46,20 @@ def tag(
     *,
     store: StoreLocation = None,
     min_score: float | None = None,
+    semantic: bool = False,
     options: ReadOptions | None = None,
     progress: Progress = no_progress,
 ) -> TaggingResult:
     """Tag articles with the store's concepts, and record them there for the hierarchy."""
     summary = TaggingSummary()
     batches = tag_batches(
-        articles, summary, store=store, min_score=min_score, options=options, progress=progress
+        articles,
+        summary,
+        store=store,
+        min_score=min_score,
+        semantic=semantic,
+        options=options,
+        progress=progress,
     )
     return TaggingResult(pl.concat(batches), summary)
 
@@ -63,6 +70,7 @@ def tag_batches(
     *,
     store: StoreLocation = None,
     min_score: float | None = None,
+    semantic: bool = False,
     options: ReadOptions | None = None,
     progress: Progress = no_progress,
 ) -> Iterator[pl.DataFrame]:
@@ -85,7 +93,9 @@ def tag_batches(
     summary.report = source.report
 
 
-def explain(queries: Sequence[str], *, store: StoreLocation = None) -> list[QueryMeaning]:
+def explain(
+    queries: Sequence[str], *, store: StoreLocation = None, min_score: float | None = None
+) -> list[QueryMeaning]:
     """The concepts, entities and topic of each query."""
     with open_store(store) as opened:
         return Tagger(usable_snapshot(opened)).explain([queries] if isinstance(queries, str) else queries)

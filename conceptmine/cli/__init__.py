@@ -17,6 +17,7 @@ COMMANDS: dict[str, str] = {
     "demo": "demo:demo",
     "mine": "mine:mine",
     "concepts": "concepts:app",
+    "tag": "tag:tag",
     "train": "train:train",
     "evaluate": "train:evaluate",
     "topics": "topics:app",
