@@ -15,7 +15,7 @@ DIMENSIONS = 100
 WINDOW = 5
 # Training makes as many passes as add up to this many tokens: a small corpus needs more of them.
 TOKENS_TO_READ = 10_000_000
-MOST_PASSES = 40
+MOST_PASSES = 25
 # The most frequent words are kept. This bounds what the store holds.
 MOST_WORDS = 50_000
 # gensim ignores the rest of a longer sentence.

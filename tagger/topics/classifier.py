@@ -16,6 +16,9 @@ MIN_KNOWN_SHARE = 0.2
 ARTICLES_PER_BATCH = 2_000
 WORDS_PER_TOPIC = 30
 
+# The label of examples that belong to none of the topics. Articles like them get no topic.
+OTHER = ""
+
 
 # Each topic's most telling words, with the probability of each among them.
 TopicWords = dict[str, dict[str, float]]
@@ -37,7 +40,7 @@ class TopicClassifier:
         guess = 1 / len(self.topics)
         unsure = probabilities.max(axis=1) < guess + MIN_CERTAINTY * (1 - guess)
         best = self.topics.gather(probabilities.argmax(axis=1)).alias("topic")
-        return best.scatter(np.flatnonzero(unsure), None)
+        return best.scatter(np.flatnonzero(unsure), None).replace(OTHER, None)
 
     def probabilities(self, titles: pl.Series, texts: pl.Series) -> Floats:
         """A row for each article and a column for each topic. An unreadable article's are all equal."""
