@@ -1,7 +1,9 @@
 """Importing and exporting concepts."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
@@ -87,7 +89,9 @@ def _joined(field: str) -> pl.Expr:
 
 def _read(given: Input, options: ReadOptions) -> pl.DataFrame:
     rows = read_table(given, ["concept", "status"], EVIDENCE, options=options)
-    rows = rows.with_columns(tidy(unguard_formulas(pl.col("concept"))), pl.col("status").str.to_lowercase())
+    is_spreadsheet = isinstance(given, str | os.PathLike) and ".json" not in Path(given).name.lower()
+    concept = unguard_formulas(pl.col("concept")) if is_spreadsheet else pl.col("concept")
+    rows = rows.with_columns(tidy(concept), pl.col("status").str.to_lowercase())
     unfit = rows.filter(~pl.col("concept").fill_null("").str.len_chars().is_between(1, MAX_QUERY_CHARACTERS))
     if not unfit.is_empty():
         raise ConceptMineError(

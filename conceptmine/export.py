@@ -25,6 +25,10 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """
     if path.is_dir():
         raise ConceptMineError(f"{path} is a folder. Give the name of a file to write.")
+    if path.is_file() and _is_database(path):
+        raise ConceptMineError(
+            f"Writing {path} would overwrite a store or other database. Choose another name."
+        )
     if path.exists() and not path.is_file():
         # A pipe or a device, such as /dev/stdout, must not be replaced.
         with path.open("ab") as device:
@@ -66,6 +70,11 @@ def write_rows(rows: pl.DataFrame | Iterable[pl.DataFrame], file: BinaryIO, suff
 def unguard_formulas(cells: pl.Expr) -> pl.Expr:
     """The text of cells that `write_rows` wrote."""
     return cells.str.replace(f"^'({FORMULA})", "$1")
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 def _as_cells(rows: pl.DataFrame) -> pl.DataFrame:

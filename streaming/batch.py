@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from miner.arrays import bounds_of, encode
+from miner.arrays import bounds_of
 from miner.text import query_key
 from streaming.numbering import number_rows
 from streaming.users import user_tokens
@@ -30,8 +30,6 @@ class ClickBatch:
         """From a frame in the schema `miner.clicks.CLICKS`. The key is needed if it has user ids."""
         numbers, first_rows = number_rows(clicks.select(TEXTS))
         pairs = clicks.select(TEXTS)[first_rows]
-        query_numbers, queries = encode(pairs["query"])
-        keys = pl.select(key=query_key(pl.lit(queries))).to_series().gather(query_numbers)
         rows = clicks.select(
             "offset",
             "clicks",
@@ -40,7 +38,7 @@ class ClickBatch:
             day=pl.col("time").dt.date(),
             user=user_tokens(clicks["user"], user_key) if user_key else pl.lit(None, pl.Int64),
         )
-        return cls(pairs.with_columns(keys), rows)
+        return cls(pairs.with_columns(key=query_key(pl.col("query"))), rows)
 
     def from_source(
         self, source: str | pl.Expr, *, has_users: bool, holds_totals: bool = False

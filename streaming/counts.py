@@ -46,8 +46,12 @@ def unseen_rows(batch: ClickBatch, marks: pl.DataFrame) -> pl.DataFrame:
 
 def tally(pairs: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     """Rows of a batch as counts, still to be merged, each with its `source` and highest `offset`."""
-    sums = rows.group_by("pair", "day", "source", "is_anonymous", "is_total").agg(
-        pl.col("clicks", "searches").sum(), pl.col("offset").max(), users="user", rows=pl.len()
+    sums = rows.group_by("pair", "day", "source").agg(
+        pl.col("clicks", "searches").sum(),
+        pl.col("offset").max(),
+        pl.col("is_anonymous", "is_total").first(),
+        users="user",
+        rows=pl.len(),
     )
     source = pl.col("source").cast(pl.String)
     return pl.concat([pairs[sums["pair"]], sums], how="horizontal").with_columns(

@@ -66,8 +66,8 @@ class Log:
             source = (
                 pl.when(offset < stretch.end).then(pl.lit(stretch.source, pl.Categorical)).otherwise(source)
             )
-        if self.repeated_rows:
-            batch = ClickBatch(batch.pairs, batch.rows.filter(offset >= self.repeated_rows))
+        counted = offset.is_between(self.repeated_rows, self.stretches[-1].end, closed="left")
+        batch = ClickBatch(batch.pairs, batch.rows.filter(counted))
         return batch.from_source(
             source, has_users=self.rows_with_user > 0, holds_totals=self.source.holds_totals
         )

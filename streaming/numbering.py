@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.arrays import Ints, ints
+from miner.arrays import Ints
 
 Words = NDArray[np.uint64]
 
 # Drawn afresh by each process, so that no log can be written to make two of its rows collide.
-_SEED = secrets.randbits(32)
+HASH_SEED = secrets.randbits(32)
 
 
 def number_rows(rows: pl.DataFrame) -> tuple[Ints, Ints]:
@@ -20,12 +20,10 @@ def number_rows(rows: pl.DataFrame) -> tuple[Ints, Ints]:
 
     Rows are told apart by a 64-bit hash, which is several times faster than comparing their text.
     """
-    hashes = rows.hash_rows(_SEED).to_frame("hash")
-    first_rows = hashes["hash"].arg_unique()
-    distinct = hashes[first_rows].with_row_index("number")
-    return ints(hashes.join(distinct, on="hash", how="left", maintain_order="left")["number"]), ints(
-        first_rows
-    )
+    hashes = rows.hash_rows(HASH_SEED).to_frame("hash").with_row_index()
+    first_alike = hashes.select(pl.col("index").first().over("hash")).to_series().to_numpy()
+    is_first = first_alike == hashes["index"].to_numpy()
+    return (np.cumsum(is_first) - 1)[first_alike], np.flatnonzero(is_first)
 
 
 def checksums(texts: pl.Series) -> Words:
@@ -38,4 +36,5 @@ def scramble(numbers: Words) -> Words:
     """Spread each bit of a number over all 64, one to one (the last step of SplitMix64)."""
     mixed = (numbers ^ (numbers >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> 31)
+    mixed ^= mixed >> 31
+    return mixed

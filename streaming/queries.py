@@ -21,7 +21,7 @@ from streaming.counts import (
 )
 from streaming.documents import LACKS_TITLE, with_titles
 from streaming.identity import concept_ids
-from streaming.numbering import checksums
+from streaming.numbering import HASH_SEED, checksums
 from streaming.rules import Rules
 from streaming.store import ABSENT, Collection, Store
 from streaming.totals import is_replaced
@@ -80,36 +80,39 @@ class Draft:
 def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: ClickBatch | None = None) -> Draft:
     """The stored records, with the batch's unseen clicks added and the rules applied."""
     counts, marks = unpack(stored, "counts"), unpack(stored, "marks")
-    new_rows = pl.DataFrame(schema={"key": pl.String, "new_rows": pl.Int64})
     if batch is not None:
         added = tally(batch.pairs, unseen_rows(batch, marks))
         counts = add_up(pl.concat([counts, added.select(counts.columns)]), IDENTIFYING)
-        marks = pl.concat([marks, added.select(marks.columns)]).group_by("key", "source").max()
-        new_rows = added.group_by("key").agg(new_rows=pl.col("rows").sum().cast(pl.Int64))
-    replaced = is_replaced(counts, rules.exports)
-    shrunk = counts["key"].filter(replaced)
-    counts = counts.filter(~replaced)
-    titled = with_titles(store, counts)
-    clicks = pl.col("clicks")
+        marks = pl.concat([marks, added.select(*marks.columns, "rows")], how="diagonal")
+    else:
+        marks = marks.with_columns(rows=0)
 
+    # Grouping and joining by a number is several times faster than by the key itself.
+    number = pl.col("key").hash(HASH_SEED).alias("number")
+    counts = counts.with_columns(number, is_replaced=is_replaced(counts, rules.exports))
+    kept = counts.filter(~pl.col("is_replaced"))
     parts = [
-        stored.select("key", "version", *FINDING, former_query="query"),
-        new_rows,
-        _summarise(counts),
-        top_titles(with_fair_clicks(titled).select("key", "title", "clicks")),
-        titled.group_by("key").agg(clicks.sum(), untitled_clicks=(clicks * LACKS_TITLE).sum()),
+        stored.select(number, "version", *FINDING, former_query="query"),
+        counts.filter("is_replaced").select("number", "is_replaced").unique(),
+        *_summarise(kept),
+        *_summarise_titles(with_titles(store, kept)),
     ]
-    records = marks.group_by("key").agg(marks=pl.struct(*MARK.to_schema()))
+    records = (
+        marks.group_by(number, "source")
+        .agg(pl.col("key").first(), pl.col("offset").max(), pl.col("rows").sum())
+        .group_by("number")
+        .agg(pl.col("key").first(), marks=pl.struct(*MARK.to_schema()), new_rows=pl.col("rows").sum())
+    )
     for part in parts:
-        records = records.join(part, on="key", how="left")
+        records = records.join(part, on="number", how="left", maintain_order="left")
     records = records.with_columns(
         pl.col("version").fill_null(ABSENT),
         pl.col("titles", "counts").fill_null([]),
-        pl.col("new_rows").fill_null(0),
+        pl.col("new_rows").cast(pl.Int64),
         query=pl.coalesce("query", "former_query", "key"),
-        changed=pl.col("new_rows").is_not_null() | pl.col("key").is_in(shrunk.implode()),
+        changed=(pl.col("new_rows") > 0) | pl.col("is_replaced").is_not_null(),
     )
-    return Draft(records.drop("former_query"), rules)
+    return Draft(records.drop("number", "former_query", "is_replaced"), rules)
 
 
 def find_concepts(records: pl.DataFrame, model: MinerModel, model_number: int) -> pl.DataFrame:
@@ -141,17 +144,23 @@ def _findings(queries: pl.DataFrame, model: MinerModel) -> pl.DataFrame:
     return findings.with_columns(concept_id=concept_ids(kept))
 
 
-def _summarise(counts: pl.DataFrame) -> pl.DataFrame:
-    """For each key, its packed counts and the fields that follow from them."""
-    people = with_audience(add_up(counts, ["key"])).select("key", "audience", "users")
-    spellings = counts.group_by("key", "query").agg(pl.col("searches").sum())
-    most_frequent = spellings.filter(pl.col("searches") == pl.col("searches").max().over("key"))
-    packed = counts.group_by("key").agg(
+def _summarise(counts: pl.DataFrame) -> list[pl.DataFrame]:
+    """For each query's number, its packed counts and the fields that follow from them."""
+    packed = counts.group_by("number").agg(
         counts=pl.struct(*COUNT.to_schema()),
         needs_lookup=LACKS_TITLE.any(),
         has_totals=pl.col("export").is_not_null().any(),
     )
+    people = with_audience(add_up(counts, ["number"])).select("number", "audience", "users")
+    searches = pl.col("searches")
+    spellings = counts.select("number", "query", searches.sum().over(pl.col("query").hash(HASH_SEED)))
+    most_frequent = spellings.filter(searches == searches.max().over("number"))
     # Among equally frequent spellings the greatest wins, which is the one in lower case.
-    return packed.join(people, on="key").join(
-        most_frequent.group_by("key").agg(pl.col("query").max()), on="key"
-    )
+    return [packed, people, most_frequent.group_by("number").agg(pl.col("query").max())]
+
+
+def _summarise_titles(counts: pl.DataFrame) -> list[pl.DataFrame]:
+    clicks = pl.col("clicks")
+    titles = top_titles(with_fair_clicks(counts).select("title", "clicks", key="number"))
+    sums = counts.select("number", clicks, untitled_clicks=clicks * LACKS_TITLE).group_by("number").sum()
+    return [titles.rename({"key": "number"}), sums]

@@ -100,7 +100,8 @@ class FileRegister:
         for known in files:
             alike = _rows_alike(hashes, self._hashes_of(known))
             if _is_copy(rows, alike, known, fingerprint.ends_unfinished):
-                return _cut(known.stretches, rows)
+                # Half a row that the store has never seen is left out: it has the whole one.
+                return _cut(known.stretches, rows if rows in known.lengths else alike)
             if (length := _length_continued(alike, known)) > shared:
                 continued, shared = known, length
 

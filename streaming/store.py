@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Literal, Protocol
 
 import polars as pl
@@ -31,12 +32,16 @@ class Collection:
     index: tuple[str, ...] = ()
     """The listed fields of the commonest listing, for a back end that does not index them all."""
 
-    @property
+    @cached_property
     def schema(self) -> pl.Schema:
         """The columns of a batch of these records. A version means nothing but to the store."""
         return pl.Schema({"key": pl.String(), "version": pl.Int64(), **self.fields})
 
     def empty(self) -> pl.DataFrame:
+        return self._no_records.clone()
+
+    @cached_property
+    def _no_records(self) -> pl.DataFrame:
         return pl.DataFrame(schema=self.schema)
 
 

@@ -7,7 +7,7 @@ import typer
 
 from conceptmine.cli.concepts import show_concepts
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import Out, counted, progress_bar, say
+from conceptmine.cli.output import Out, counted, progress_bar, protect, say
 from conceptmine.cli.reading import Articles, BaseUrl, Columns, DateOrder, Encoding, Layout, read_options
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def mine(
     if add and replace:
         raise typer.BadParameter("Pass --add or --replace, not both.")
     settings = settings_of(context, min_score=min_score)
+    protect(out, settings.store, *logs or [], *articles or [])
 
     from conceptmine import mining
     from conceptmine.export import atomic_file, write_rows
@@ -97,8 +98,8 @@ def _tell_queries(summary: "MiningSummary") -> None:
         say(f"{share} of the queries have no language support. Give seed patterns with `patterns add`.")
     if summary.untitled_share > 0.5:
         say(
-            f"{summary.untitled_share:.0%} of the clicks are on articles whose title is unknown. They are kept by "
-            "id or URL, and gain their titles when you run `conceptmine mine --articles FILE`."
+            f"{summary.untitled_share:.0%} of the clicks are on articles whose title is unknown. They are "
+            "kept by id or URL, and gain their titles when you run `conceptmine mine --articles FILE`."
         )
 
 

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from miner.errors import ConceptMineError
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -54,6 +56,14 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for number, line in enumerate(lines):
         padded = "  ".join(map(_pad, line, widths, numeric)).rstrip()
         typer.secho(padded, bold=number == 0 or None)
+
+
+def protect(out: Path | None, *inputs: str | Path) -> None:
+    """Refuse an `--out` that names one of the command's own inputs."""
+    if out is not None and out.resolve() in [Path(each).resolve() for each in inputs]:
+        raise ConceptMineError(
+            f"--out {out} would overwrite a file that this command uses. Choose another name."
+        )
 
 
 def emit(rows: "pl.DataFrame | Iterable[pl.DataFrame]", out: Path | None) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import Out, counted, emit_records, progress_bar, say, show_table
+from conceptmine.cli.output import Out, counted, emit_records, progress_bar, protect, say, show_table
 from conceptmine.cli.reading import Columns, Encoding, read_options
 
 LABELS_HELP = "Rows of {query, titles, concept}. A null or blank concept means that the query holds none."
@@ -55,6 +55,8 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score the store's model on labels: the whole, and each method alone."""
+    protect(out, labels)
+
     from conceptmine import training
 
     options = read_options(columns=columns, encoding=encoding)

@@ -12,7 +12,7 @@ APPLICATION_ID = int.from_bytes(b"cmin")
 LOCK_WAIT_SECONDS = 120
 # Records run to hundreds of bytes, and load twice as fast into these as into pages of 4 kB.
 PAGE_BYTES = 16384
-CACHE_KILOBYTES = 65536
+CACHE_KILOBYTES = 8192
 
 
 def check_path(path: Path) -> None:
@@ -27,6 +27,9 @@ def connect(path: Path) -> sqlite3.Connection:
     if not path.exists():
         # It will hold users' queries and the key to their hashed ids.
         path.touch(mode=0o600)
+    if path.stat().st_size == 1:
+        # SQLite would take it for an empty database, and write over it.
+        raise _foreign(path)
     connection = sqlite3.connect(
         path.resolve(), timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
     )

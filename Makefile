@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test test-servers lint format constraints
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,ja]'
+	touch $@
+
+demo: install
+	$(BIN)/conceptmine demo
+
+test: install
+	$(BIN)/pytest -q
+
+test-servers: install
+	$(BIN)/pytest -q -m servers
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+# Pin the newest versions that pyproject.toml allows.
+constraints:
+	rm -rf .cache/constraints
+	$(PYTHON) -m venv .cache/constraints
+	.cache/constraints/bin/pip install --quiet --disable-pip-version-check --no-compile -e '.[dev,ja]'
+	.cache/constraints/bin/pip freeze --exclude conceptmine > constraints.txt
+	rm -rf .cache/constraints

@@ -1,0 +1,3 @@
+from conceptmine.cli import main
+
+main()
