@@ -11,6 +11,8 @@ from miner.arrays import Bools
 # Half the memory of the usual 64 bits, which matters at ten million symbols.
 Places = NDArray[np.int32]
 
+_FILTERED_AT_ONCE = 1_000_000
+
 BREAK = 0
 """The symbol that ends a sentence or a document. No repeat holds it."""
 
@@ -40,15 +42,17 @@ class SuffixArray:
     @classmethod
     def of(cls, symbols: Places) -> "SuffixArray":
         """For positive symbols and breaks. The last symbol must be a break."""
-        from pydivsufsort import divsufsort, kasai
+        from pydivsufsort import kasai
 
+        symbols = np.require(symbols, np.int32, ["C", "W"])
         if not len(symbols):
             return cls(symbols, symbols, symbols)
-        symbols = np.array(symbols, dtype=np.int32)
-        order = divsufsort(symbols)
+        order = _sort_suffixes(symbols)
+        shared = kasai(symbols, order)
         place = np.arange(len(symbols), dtype=np.int32)
-        next_break = np.minimum.accumulate(np.where(symbols == BREAK, place, len(symbols))[::-1])[::-1]
-        return cls(symbols, order, np.minimum(kasai(symbols, order), (next_break - place)[order]))
+        room = np.minimum.accumulate(np.where(symbols == BREAK, place, len(symbols))[::-1])[::-1]
+        room -= place
+        return cls(symbols, order, np.minimum(shared, room[order], out=shared))
 
     def repeats(self, longest: int) -> Iterator[Repeats]:
         """The repeats of each length from 1 up to `longest`."""
@@ -71,3 +75,13 @@ class SuffixArray:
             varies_left = changes[found.low + found.count - 1] > changes[found.low]
             maximal = varies_left & found.varies_right
             yield Repeats(found.length, found.low[maximal], found.count[maximal], found.varies_right[maximal])
+
+
+def _sort_suffixes(symbols: Places) -> Places:
+    """divsufsort sorts bytes. Left to pack the symbols itself, it would take over twice the memory."""
+    from pydivsufsort import divsufsort
+
+    width = max(1, -(-int(symbols.max()).bit_length() // 8))
+    order = divsufsort(symbols.astype(">u4").view(np.uint8).reshape(-1, 4)[:, -width:].flatten())
+    parts = np.array_split(order, 1 + len(order) // _FILTERED_AT_ONCE)
+    return np.concatenate([part[part % width == 0] // width for part in parts])

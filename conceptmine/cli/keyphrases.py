@@ -201,7 +201,7 @@ def _ask(question: "KeyphraseQuestion") -> bool | None:
     text = getattr(question, mention.field)
     before = text[max(0, mention.start - CONTEXT_CHARACTERS) : mention.start]
     after = text[mention.end : mention.end + CONTEXT_CHARACTERS]
-    say("\n" + " ".join(f"{question.id}: {question.title}".split()))
+    say("\n" + " ".join(f"{question.id}: {question.title if mention.field == 'text' else ''}".split()))
     say("  " + " ".join(f"{before}[[{mention.phrase}]]{after}".split()))
     phrase = " ".join(mention.phrase.split())
     verdicts = {"y": True, "yes": True, "n": False, "no": False, "s": None, "skip": None}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from miner.arrays import Ints
+from miner.arrays import Ints, first_of_each
 from miner.errors import ConceptMineError
 from miner.languages import japanese
 from tagger.keyphrases.candidates import Candidates, find_candidates
@@ -47,23 +47,26 @@ class Corpus:
     problems: dict[int, str] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
-        texts = [self._readable(place, document) for place, document in enumerate(self.documents)]
-        self._sizes = np.array([len(text) for text in texts], dtype=np.int64)
-        self._languages = languages_of(pl.Series(texts, dtype=pl.String))
+        sizes = [self._readable_size(place, document) for place, document in enumerate(self.documents)]
+        self._sizes = np.array(sizes, dtype=np.int64)
+        self._languages = np.full(len(sizes), "", dtype="U2")
+        for part in self._split(np.flatnonzero(self._sizes)):
+            texts = pl.Series(["".join(self.documents[place]) for place in part.tolist()])
+            self._languages[part] = languages_of(texts).to_list()
         readable = [self.documents[place] for place in np.flatnonzero(self._sizes).tolist()]
         self._pieces = Pieces(readable) if self.segmenter is Segmenter.SENTENCEPIECE else None
-        in_japanese = ((self._languages == Language.JAPANESE).to_numpy() & (self._sizes > 0)).nonzero()[0]
+        in_japanese = np.flatnonzero(self._languages == Language.JAPANESE.value)
         if len(in_japanese) and not self._pieces:
             try:
                 japanese.analyser()
             except ConceptMineError as error:
                 self.problems |= dict.fromkeys(in_japanese.tolist(), str(error))
-                self._sizes[in_japanese] = 0
+                self._languages[in_japanese] = ""
 
-    def _readable(self, place: int, document: Document) -> str:
-        """The title and text as one, or nothing if they cannot be used."""
+    def _readable_size(self, place: int, document: Document) -> int:
+        """The number of its characters, or 0 if it cannot be used."""
         try:
-            text = document.title + document.text
+            text = "".join(document)
             text.encode()
         except TypeError:
             self.problems[place] = "Its title or text is not text."
@@ -71,20 +74,18 @@ class Corpus:
             self.problems[place] = "It holds half of a surrogate pair, which is no character."
         else:
             if max(map(len, document)) <= MAX_CHARACTERS:
-                return text
+                return len(text)
             self.problems[place] = f"It is longer than {MAX_CHARACTERS:,} characters. Split it up."
-        return ""
+        return 0
+
+    def _split(self, places: Ints) -> list[Ints]:
+        batch = np.cumsum(self._sizes[places]) // BATCH_CHARACTERS
+        return np.split(places, first_of_each(batch))[1:]
 
     def words(self, language: Language) -> Iterator[tuple[Ints, Words]]:
-        places = np.flatnonzero((self._languages == language).to_numpy() & (self._sizes > 0))
-        batch = np.cumsum(self._sizes[places]) // BATCH_CHARACTERS
-        for part in np.split(places, np.flatnonzero(np.diff(batch)) + 1) if len(places) else []:
-            yield (
-                part,
-                read_words(
-                    [self.documents[place] for place in part], language, self._pieces, self.dictionary
-                ),
-            )
+        for part in self._split(np.flatnonzero(self._languages == language.value)):
+            documents = [self.documents[place] for place in part.tolist()]
+            yield part, read_words(documents, language, self._pieces, self.dictionary)
 
     def all_words(self) -> Iterator[tuple[Ints, Words]]:
         for language in Language:

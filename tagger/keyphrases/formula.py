@@ -15,7 +15,7 @@ BIAS = -4.0
 _IN_ANY_LANGUAGE = {
     # The document stresses it.
     "count": 1.0,
-    "long_text": -1.0,
+    "long_text": -0.7,
     "in_heading": 1.0,
     "position": -0.2,
     "positionrank": 0.5,

@@ -24,14 +24,18 @@ TYPICAL_COSINE = 0.4
 
 
 def textrank(batch: Batch) -> Floats:
-    candidates = batch.candidates
-    return candidates.over_words(rank_words(candidates.words).textrank) * _longest_noun_phrases(candidates)
+    return _sum_of_ranks(batch.candidates, rank_words(batch.candidates.words).textrank)
 
 
 def positionrank(batch: Batch) -> Floats:
-    candidates = batch.candidates
-    ranks = rank_words(candidates.words).positionrank
-    return candidates.over_words(ranks) * _longest_noun_phrases(candidates)
+    return _sum_of_ranks(batch.candidates, rank_words(batch.candidates.words).positionrank)
+
+
+def _sum_of_ranks(candidates: Candidates, ranks: Floats) -> Floats:
+    """Somewhere a long text strings its top words together by chance, so there a phrase's count matters too."""
+    is_long = candidates.words.lengths[candidates.document] > LONG_TEXT
+    weight: Floats = 1 + is_long * np.log(candidates.count)
+    return candidates.over_words(ranks) * weight * _longest_noun_phrases(candidates)
 
 
 def tfidf(batch: Batch) -> Floats:

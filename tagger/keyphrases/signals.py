@@ -22,6 +22,8 @@ TYPICAL_WORDS = 200
 RAREST_SHARE = 1e-4
 # In words. Past this, a phrase recurs just because the text goes on.
 LONG_TEXT = 500
+# In a book, the opening words would otherwise get a rank in the thousands.
+MAX_HEAD_START = 20
 # A phrase that this many documents use is an established term, and more add nothing.
 ESTABLISHED = 10
 # Few Chinese terms have more characters than this.
@@ -64,7 +66,7 @@ def _use(candidates: Candidates) -> Measures:
         "open_left": candidates.over_mentions(candidates.open_left) / count,
         "open_right": candidates.over_mentions(candidates.open_right) / count,
         "in_heading": words.in_heading[earliest],
-        "position": np.log1p(position),
+        "position": np.log1p(position.clip(max=LONG_TEXT)),
         "relative_position": position / length,
         "spread": (latest - earliest) / length,
         "document_length": np.log(length.clip(max=LONG_TEXT)),
@@ -146,7 +148,7 @@ def _word_weights(candidates: Candidates, counts: CorpusCounts | None) -> Measur
     zipf = words.vocabulary.zipf[words.word]
     ranks = rank_words(words)
     textrank = candidates.over_words(ranks.textrank)
-    positionrank = candidates.over_words(ranks.positionrank)
+    positionrank = candidates.over_words(np.minimum(ranks.positionrank, ranks.textrank + MAX_HEAD_START))
     log_uses = np.log(uses)
     return {
         "textrank": np.log1p(textrank),

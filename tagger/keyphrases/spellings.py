@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 from rapidfuzz.distance import OSA
 
+from miner.languages import english
 from miner.languages.roles import commonness
 from miner.text import fold
 from tagger.keyphrases.keys import Keys
@@ -14,6 +15,7 @@ from tagger.keyphrases.vocabulary import phrase_keys
 
 # Shorter words are one edit away from too many others.
 MIN_LETTERS = 6
+MIN_LETTERS_ALONE = 9
 MAX_LETTERS = 30
 
 _WORD = re.compile(
@@ -25,7 +27,7 @@ _ACCEPTED_VARIANTS = {
     r"([a-z]{3}[iy])s(e|ing|ation)": "${1}z${2}",
     r"([a-z]{2}[bt])re(s?)\b": "${1}er${2}",
     r"([a-z]{3})ogue(s?)\b": "${1}og${2}",
-    r"([a-z]{3})ence(s?)\b": "${1}ense${2}",
+    r"(def|off|lic)ence": "${1}ense",
     r"([a-z])[ao]e([a-z]{3})": "${1}e${2}",
     r"(\p{Katakana}{2,}[ー\p{Katakana}])ー": "${1}",
 }
@@ -41,11 +43,25 @@ def spelling_keys(phrases: Sequence[str]) -> Keys:
     )
     plain = pl.DataFrame({"phrase": phrases}, {"phrase": pl.String}).select(text).to_series().to_list()
     corrections = _corrections(Counter(word for phrase in plain for word in _WORD.findall(phrase)))
-    corrected = [_WORD.sub(lambda word: corrections.get(word[0], word[0]), phrase) for phrase in plain]
+    sure = _sure(corrections)
+    corrected = [
+        _WORD.sub(lambda word: corrections.get(word[0], word[0]), phrase)
+        if " " in phrase
+        else sure.get(phrase, phrase)
+        for phrase in plain
+    ]
     respelt = pl.Series(corrected, dtype=pl.String)
     for pattern, replacement in _ACCEPTED_VARIANTS.items():
         respelt = respelt.str.replace_all(pattern, replacement)
     return phrase_keys(respelt.to_list())
+
+
+def _sure(corrections: dict[str, str]) -> dict[str, str]:
+    """Those that hold for a word on its own, with no other word to confirm it: `vesicle` is no `vehicle`."""
+    words = pl.Series(list(corrections), dtype=pl.String)
+    is_long = (words.str.len_chars() >= MIN_LETTERS_ALONE) | words.str.contains(r"\p{Katakana}")
+    unknown = words.filter(is_long & ~words.is_in(english.words_and_names().implode()))
+    return {word: corrections[word] for word in unknown}
 
 
 def _corrections(uses: Counter[str]) -> dict[str, str]:

@@ -28,7 +28,7 @@ LETTERS_PER_CHARACTER = 4
 MIN_KANA_SHARE = 0.15
 
 _SYMBOLS = {Role.STOP: [*".!?。|#•", "..."], Role.OPEN: "([{「『《〈【〔“‘", Role.CLOSE: ")]}」』》〉】〕”’"}
-HYPHENS = ["-", "‐", "‑", "_"]
+HYPHENS = ["-", "‐", "‑", "_", "\N{SOFT HYPHEN}"]
 LOOSE_JOINERS = ["・", "･", "·", "/", "&", "–", "=", "＝", "－", "／"]
 
 
@@ -93,6 +93,7 @@ class Vocabulary:
     capitalised: Bools
     acronym: Bools
     """Has a capital after its first letter: `SVM`, `iPhone`."""
+    possessive: Bools
     hyphen: Bools
     loose_joiner: Bools
     full_stop: Bools
@@ -129,6 +130,7 @@ def describe(spellings: pl.Series, language: Language, pieces: Pieces | None) ->
         katakana=spellings.str.contains(r"^\p{Katakana}").to_numpy(),
         capitalised=spellings.str.contains(r"^\p{Lu}").to_numpy(),
         acronym=spellings.str.contains(r".\p{Lu}").to_numpy(),
+        possessive=spellings.str.contains(r".['’][sS]$").to_numpy(),
         hyphen=spellings.is_in(HYPHENS).to_numpy(),
         loose_joiner=spellings.is_in(LOOSE_JOINERS).to_numpy(),
         full_stop=(spellings == ".").to_numpy(),

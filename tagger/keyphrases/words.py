@@ -1,5 +1,6 @@
 """A batch of documents in one language, as the arrays that every method reads."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +19,11 @@ from tagger.keyphrases.vocabulary import Language, Vocabulary, describe
 
 # Ends every title and text, so that each word has a neighbour on both sides.
 _END = " ."
+_ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 # The opening of an untitled document stands in for its title, up to this many words.
 LONGEST_HEADING = 20
+# A line of this many characters that goes on in lower case was only wrapped.
+SHORTEST_WRAPPED_LINE = 40
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Words:
     joined: Bools
     """Has a hyphen, `・` or the like before it."""
     opens_line: Bools
+    """No phrase goes on from the word before, though no punctuation says so."""
 
     def __len__(self) -> int:
         return len(self.word)
@@ -97,13 +102,18 @@ class Words:
         return [fields[field][start:end] for field, start, end in spans]
 
     def offsets(self, first: Ints, stop: Ints) -> tuple[Ints, Ints, Ints]:
-        return self.field[first], self.start[first], self.end[stop - 1]
+        return self.field[first], self.start[first], self.end_of(stop - 1)
+
+    def end_of(self, last: Ints) -> Ints:
+        """Where a phrase ends whose last word this is: before the `'s` of `Blair's plan`."""
+        owns_next = self.vocabulary.possessive[self.word[last]] & self.content.take(last + 1, mode="clip")
+        return self.end[last] - len("'s") * owns_next
 
 
 def read_words(
     documents: Sequence[Document], language: Language, pieces: Pieces | None, dictionary: Sequence[str]
 ) -> Words:
-    fields = [field + _END for document in documents for field in document]
+    fields = [_without_addresses(field) + _END for document in documents for field in document]
     texts = pl.Series(fields, dtype=pl.String)
     tokens = pieces.tokenize(texts) if pieces else tokenize(texts, language.segmenter(dictionary))
     vocabulary = describe(tokens.vocabulary, language, pieces)
@@ -113,15 +123,20 @@ def read_words(
     word = tokens.word[kept]
     bound = tight[kept - 1]
     joined = bound | loose[kept - 1]
-    opens_line = _after_line_break(tokens, fields)[kept]
-    if language is Language.ENGLISH:
-        # A line that goes on in lower case was only wrapped.
-        opens_line &= vocabulary.capitalised[word] | (vocabulary.role[word] == Role.NUMBER)
+    opens_line = _after_line_break(tokens, fields, vocabulary) | _after_pause(tokens, vocabulary)
+    opens_line = opens_line[kept] | _stutters(word)
     role = _roles(word, vocabulary, bound, language)
     start, end = tokens.start[kept], tokens.end[kept]
     return Words(
         documents, language, vocabulary, word, tokens.text[kept], start, end, role, bound, joined, opens_line
     )
+
+
+def _without_addresses(text: str) -> str:
+    """The text with each web or e-mail address blanked out by a pause of the same length."""
+    if "://" not in text and "www." not in text and "@" not in text:
+        return text
+    return _ADDRESS.sub(lambda address: ",".ljust(len(address[0])), text)
 
 
 def _joiners(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Bools, Bools]:
@@ -136,16 +151,43 @@ def _joiners(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Bools, Bools]:
     goes_on = np.roll((~vocabulary.capitalised | (vocabulary.stem_size == 1))[word], -1)
     hyphen = between & vocabulary.hyphen[word]
     tight = in_latin & (hyphen | (between & vocabulary.full_stop[word] & goes_on))
-    return tight, ~tight & (hyphen | (between & vocabulary.loose_joiner[word]))
+    # The last stop of `U.S. economy` ends no sentence.
+    initial = (vocabulary.capitalised & (vocabulary.stem_size == 1))[word] & np.roll(tight, 1)
+    in_sentence = np.roll(
+        is_word & ~vocabulary.capitalised[word] & (tokens.text == np.roll(tokens.text, 1)), -1
+    )
+    abbreviates = vocabulary.full_stop[word] & touches_last & np.roll(initial, 1) & in_sentence
+    return tight, ~tight & (hyphen | abbreviates | (between & vocabulary.loose_joiner[word]))
 
 
-def _after_line_break(tokens: Tokens, fields: list[str]) -> Bools:
+def _after_line_break(tokens: Tokens, fields: list[str], vocabulary: Vocabulary) -> Bools:
     characters = code_points("".join(fields))
-    breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")) | (characters == ord("\t")))
+    breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\t")))
     field_starts = bounds_of(np.array([len(field) for field in fields]))
+    following = np.searchsorted(tokens.start + field_starts[tokens.text], breaks)
+    line_starts = np.maximum(np.append(0, breaks)[:-1], field_starts[tokens.text[following]])
+    wrapped = (breaks - line_starts >= SHORTEST_WRAPPED_LINE) & (characters[breaks] == ord("\n"))
+    wrapped &= ~(vocabulary.capitalised | vocabulary.unspaced)[tokens.word[following]]
     after_break = np.zeros(len(tokens.word), dtype=np.bool_)
-    after_break[np.searchsorted(tokens.start + field_starts[tokens.text], breaks)] = True
+    after_break[following[~wrapped]] = True
     return after_break
+
+
+def _after_pause(tokens: Tokens, vocabulary: Vocabulary) -> Bools:
+    """A space between Chinese or Japanese words is punctuation, unless the text has one after most words."""
+    unspaced = vocabulary.unspaced[tokens.word]
+    pairs = unspaced & np.roll(unspaced, 1)
+    spaced = pairs & (tokens.start > np.roll(tokens.end, 1))
+    is_prose = 2 * np.bincount(tokens.text, spaced) <= np.bincount(tokens.text, pairs)
+    pauses: Bools = spaced & is_prose[tokens.text]
+    return pauses
+
+
+def _stutters(word: Ints) -> Bools:
+    """`Bora Bora` is a name, but a word three times running is no phrase."""
+    again = word == np.roll(word, 1)
+    stutters: Bools = again & (np.roll(again, 1) | np.roll(again, -1))
+    return stutters
 
 
 def _roles(word: Ints, vocabulary: Vocabulary, bound: Bools, language: Language) -> Roles:

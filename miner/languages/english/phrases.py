@@ -54,4 +54,6 @@ def in_context(usual: Roles) -> Roles:
     could_be_verb = among(usual, Role.NOUN, Role.PLURAL, Role.ADJECTIVE)
     actual[could_be_verb & (before == Role.BEFORE_VERB) & has_object] = Role.VERB
     actual[among(usual, Role.GERUND, Role.PARTICIPLE) & has_object] = Role.VERB
+    has_subject = among(before, Role.NOUN, Role.PLURAL, Role.NAME, Role.BEFORE_VERB)
+    actual[(usual == Role.PARTICIPLE) & has_subject] = Role.VERB
     return actual
