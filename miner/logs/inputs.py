@@ -48,8 +48,7 @@ def each_input(inputs: Inputs) -> list[Input]:
         return [given]
     if isinstance(given, Mapping):
         return [[given]]
-    if not isinstance(given, Iterable):
-        raise ConceptMineError(f"Cannot read a {type(given).__name__}. Give paths, dicts or a data frame.")
+    _check_kind(given)
     items = iter(given)
     first = next(items, None)
     if first is None or isinstance(first, Mapping):
@@ -64,7 +63,8 @@ def resolve(given: Input) -> Sequence[File | Frame]:
     if _is_pandas(given):
         return [spool("the data frame", _pandas_lines(given))]
     if not isinstance(given, str | os.PathLike):
-        return [spool("the rows", _json_lines(given))]
+        _check_kind(given)
+        return [spool("the input", _json_lines(given))]
     if given == "-":
         return [_spool_stream("standard input", sys.stdin.buffer)]
     path = Path(given).expanduser()
@@ -115,6 +115,11 @@ def endless_line(place: str) -> ConceptMineError:
         f"{place} has a line too long to read: over {ENDLESS_LINE_BYTES >> 20} MB, where the limit for a "
         "log line is 1 MB. Check that it is the right file, with one row on each line."
     )
+
+
+def _check_kind(given: object) -> None:
+    if not isinstance(given, Iterable):
+        raise ConceptMineError(f"Cannot read a {type(given).__name__}. Give paths, dicts or a data frame.")
 
 
 def _is_pandas(given: object) -> bool:

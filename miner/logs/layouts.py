@@ -82,6 +82,12 @@ class Layout:
 
 def _prepare_sogou(fields: pl.DataFrame) -> pl.DataFrame:
     """The 2008 logs put the query in brackets, with `+` for a space. Rank and order take one cell or two."""
+    # Some have no time, so that each cell comes one place early.
+    lacks_time = pl.col("user").str.contains(r"^\[.*\]$")
+    moved = {"time": None, "user": "time", "query": "user", "url": pl.coalesce("url", "rank")}
+    fields = fields.with_columns(
+        pl.when(lacks_time).then(source).otherwise(field).alias(field) for field, source in moved.items()
+    )
     query = pl.col("query")
     bracketed = query.str.extract(r"^\[(.*)\]$").str.replace_all(r"([^+])\+([^+]|$)", "$1 $2")
     return fields.with_columns(query=pl.coalesce(bracketed, query))
@@ -118,7 +124,7 @@ LAYOUTS = {
         ),
         Layout(
             "sogou",
-            _headerless("time", "user", "query") | {"url": ("url", "order or url")},
+            _headerless("time", "user", "query", "rank") | {"url": ("url", "order or url")},
             positions=("time", "user", "query", "rank", "order or url", "url"),
             prepare=_prepare_sogou,
         ),

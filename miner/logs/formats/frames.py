@@ -53,6 +53,9 @@ def _plain(values: pl.Series) -> pl.Series:
     dtype = values.dtype
     if dtype.is_integer() or dtype in (pl.Datetime, pl.Date):
         return values
+    if dtype.is_decimal():
+        # With three places, 3 would read as three thousand.
+        return values.cast(pl.String).str.replace(r"\.0*$", "")
     if dtype.is_float():
         # A column of whole numbers turns to floats when one is missing.
         return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")

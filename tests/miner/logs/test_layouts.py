@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from decimal import Decimal
 
 import polars as pl
 import pytest
@@ -80,6 +81,8 @@ def test_sogou_2008_has_brackets_plus_signs_and_two_ways_to_give_ranks(write, re
     content = "00:00:00\t07\t[汽车+价格]\t8 3\ta.cn/1\n00:00:01\t08\t[c++]\t1\t1\twww.a.cn/2\n"
     found = read(write("a.txt", content), "query user document time", layout="sogou")
     assert found == [("汽车 价格", "07", "a.cn/1", None), ("c++", "08", "a.cn/2", None)]
+    undated = write("a.txt", "07\t[汽车]\t8 3\ta.cn/1\n")
+    assert read(undated, "query user document", layout="sogou") == [("汽车", "07", "a.cn/1")]
 
 
 SEARCH_CONSOLE = {
@@ -230,3 +233,7 @@ def test_every_array_of_a_json_document_is_read(write, read):
 @pytest.mark.parametrize("content", ['9\t"27"" monitors"\tD0\ta.example', '9;"27"" monitors";D0;a.example'])
 def test_a_headerless_log_saved_by_a_spreadsheet_reads_the_same(content, write, read):
     assert read(write("a.tsv", content), "query document", layout="orcas") == [('27" monitors', "D0")]
+
+
+def test_a_decimal_count_is_not_taken_for_thousands(read):
+    assert read(pl.DataFrame({"query": ["lamps"], "clicks": [Decimal("30.000")]}), "clicks") == [30]
