@@ -91,7 +91,9 @@ def _read(given: Input, options: ReadOptions) -> pl.DataFrame:
     rows = read_table(given, ["concept", "status"], EVIDENCE, options=options)
     is_spreadsheet = isinstance(given, str | os.PathLike) and ".json" not in Path(given).name.lower()
     concept = unguard_formulas(pl.col("concept")) if is_spreadsheet else pl.col("concept")
-    rows = rows.with_columns(tidy(concept), pl.col("status").str.to_lowercase())
+    rows = rows.with_columns(
+        tidy(concept), pl.col("titles").list.eval(tidy(pl.element())), pl.col("status").str.to_lowercase()
+    )
     unfit = rows.filter(~pl.col("concept").fill_null("").str.len_chars().is_between(1, MAX_QUERY_CHARACTERS))
     if not unfit.is_empty():
         raise ConceptMineError(

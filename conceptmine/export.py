@@ -1,6 +1,7 @@
 """Results as files: JSON Lines, CSV or TSV by the file's name, written whole or not at all."""
 
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import polars as pl
 
 from miner.errors import ConceptMineError
 
+STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
@@ -25,15 +27,19 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """
     if path.is_dir():
         raise ConceptMineError(f"{path} is a folder. Give the name of a file to write.")
-    if path.is_file() and _is_database(path):
+    if str(path) in STANDARD_OUTPUT:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        return
+    if path.exists() and not path.is_file():
+        # A pipe or a device must not be replaced.
+        with path.open("wb") as device:
+            yield device
+        return
+    if path.exists() and _is_database(path):
         raise ConceptMineError(
             f"Writing {path} would overwrite a store or other database. Choose another name."
         )
-    if path.exists() and not path.is_file():
-        # A pipe or a device, such as /dev/stdout, must not be replaced.
-        with path.open("ab") as device:
-            yield device
-        return
     target = path.resolve()
     draft = target.with_name(f".{secrets.token_hex(6)}.part")
     try:

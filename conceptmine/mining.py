@@ -1,12 +1,15 @@
 """Mining click logs into a store."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
 from conceptmine.library import count_by_reason
+from conceptmine.search.settings import IndexLocation
 from conceptmine.storage import StoreLocation, open_store
+from miner.clicks import ClickSource
 from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions, open_logs, read_articles, title_lookup
 from miner.mining import THRESHOLD
@@ -58,6 +61,7 @@ def mine(
     logs: Inputs | None = None,
     *,
     articles: Inputs | None = None,
+    index: str | IndexLocation | None = None,
     store: StoreLocation = None,
     min_score: float | None = None,
     overlap: Overlap | None = None,
@@ -66,22 +70,35 @@ def mine(
 ) -> MiningResult:
     """Add the clicks of some logs to the store, each once, and bring its concepts up to date.
 
-    `articles` gives titles to clicks, stored or new, that have only a document id or URL. `min_score`
-    changes only which findings have a concept. `overlap` says what to do with an export of totals that
-    may count the same clicks as an earlier one: `"add"` it, or let it `"replace"` the days that it covers.
+    `articles`, or an `index` of them on a search server, gives titles to clicks, stored or new, that
+    have only a document id or URL. `min_score` changes only which findings have a concept. `overlap` says
+    what to do with an export of totals that may count the same clicks as an earlier one: `"add"` it, or
+    let it `"replace"` the days that it covers.
     """
     threshold = THRESHOLD if min_score is None else min_score
-    _check_arguments(logs is not None or articles is not None, threshold, overlap)
+    _check_arguments(any(given is not None for given in (logs, articles, index)), threshold, overlap)
     options = options or ReadOptions()
     with open_store(store) as opened:
         sources = [] if logs is None else open_logs(logs, options)
         titles = None if articles is None else title_lookup(read_articles(articles, options), sources)
+        if index is not None:
+            titles = _with_titles_of_index(titles, index, store, sources)
         ingested = ingest_files(opened, sources, titles=titles, overlap=overlap, progress=progress)
         library = count_by_reason(opened)
     ranked = ingested.queries.sort("audience", "query", descending=[True, False], nulls_last=True)
     concept = pl.when(pl.col("score") >= threshold).then("concept")
     findings = ranked.select("query", concept, pl.col("score").fill_null(0))
     return MiningResult(findings, _summarise(ingested, findings, library))
+
+
+def _with_titles_of_index(
+    titles: pl.DataFrame | None, index: str | IndexLocation, store: StoreLocation, logs: Iterable[ClickSource]
+) -> pl.DataFrame:
+    from conceptmine.search.index import open_index
+
+    with open_index(index, store) as opened:
+        found = title_lookup(opened.scan_titles(), logs)
+    return found if titles is None else pl.concat([found, titles])
 
 
 def _check_arguments(has_input: bool, threshold: float, overlap: str | None) -> None:

@@ -62,7 +62,7 @@ class ClickBatch:
             batch.rows.with_columns(pl.col("pair") + int(start))
             for batch, start in zip(batches, starts, strict=False)
         ]
-        return cls(pl.concat([batch.pairs for batch in batches]), pl.concat(rows))
+        return cls(pl.concat([batch.pairs for batch in batches], rechunk=True), pl.concat(rows, rechunk=True))
 
     def with_pairs(self, wanted: pl.Series) -> "ClickBatch":
         """The part of the batch for which `wanted`, a mask over its pairs, is true."""

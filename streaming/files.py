@@ -16,7 +16,7 @@ from streaming.learning import refresh_if_doubled
 from streaming.rules import Rules, read_rules, update_rules
 from streaming.sources import FileRegister, Fingerprint, Stretch
 from streaming.spool import Spool
-from streaming.store import Store
+from streaming.store import ABSENT, Store
 from streaming.totals import Export, Overlap, Period, admit, replacements
 from streaming.users import user_key
 from streaming.window import record_traffic
@@ -102,7 +102,8 @@ def ingest_files(
         progress("Learning from the log", 0, None)
         held = [(batch, draft_batch(store, batch)) for batch in batches()] if spool.is_one_batch else []
         drafts = (draft for _, draft in held) if held else (draft_batch(store, batch) for batch in batches())
-        refreshed = refresh_if_doubled(store, spool.most_queries, drafts)
+        most_new = held[0][1].records["version"].eq(ABSENT).sum() if held else spool.most_queries
+        refreshed = refresh_if_doubled(store, int(most_new), drafts)
 
         outcomes = [pl.DataFrame(schema=OUTCOME)]
         done, total = 0, sum(log.fingerprint.rows - log.repeated_rows for log in logs)

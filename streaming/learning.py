@@ -42,9 +42,10 @@ def read_traffic(store: Store, incoming: Iterable[Draft] = ()) -> Traffic:
 
     def take(draft: Draft) -> None:
         nonlocal queries
-        new = draft.miner_input().filter(~pl.col("key").hash().is_in(seen.implode()))
+        new = draft.records.filter(~pl.col("key").hash().is_in(seen.implode()))
         seen.append(new["key"].hash())
-        queries = pl.concat([queries, new])
+        with_counts = new.drop_nulls("audience").select("key", "query", "titles", searches="audience")
+        queries = pl.concat([queries, with_counts])
         if len(queries) > MOST_QUERIES:
             queries = queries.top_k(MOST_QUERIES, by=["searches", "key"])
 

@@ -73,9 +73,6 @@ class Draft:
     the `new_rows` absorbed, all its `clicks`, and the `untitled_clicks` on documents of unknown title."""
     rules: Rules
 
-    def miner_input(self) -> pl.DataFrame:
-        return self.records.drop_nulls("audience").select("key", "query", "titles", searches="audience")
-
 
 def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: ClickBatch | None = None) -> Draft:
     """The stored records, with the batch's unseen clicks added and the rules applied."""

@@ -21,6 +21,7 @@ COMMANDS: dict[str, str] = {
     "train": "train:train",
     "evaluate": "train:evaluate",
     "topics": "topics:app",
+    "discover": "discover:app",
     "patterns": "lists:patterns",
     "blocklist": "lists:blocklist",
     "dictionary": "lists:dictionary",
@@ -83,7 +84,9 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="conceptmine")
     except (ConceptMineError, OSError) as error:
-        say(str(error))
+        # polars reports a reader that has left, such as `head`, as a plain OSError.
+        if not str(error).startswith("Broken pipe"):
+            say(str(error))
         sys.exit(1)
     except UnicodeEncodeError as error:
         say(f"Some text is not valid in {error.encoding}. Use a UTF-8 terminal, or set PYTHONUTF8=1.")

@@ -7,6 +7,7 @@ import typer
 
 from conceptmine.cli.concepts import show_concepts
 from conceptmine.cli.context import settings_of
+from conceptmine.cli.index import IdField, Index, TitleField, UrlField
 from conceptmine.cli.output import Out, counted, progress_bar, protect, say
 from conceptmine.cli.reading import Articles, BaseUrl, Columns, DateOrder, Encoding, Layout, read_options
 
@@ -23,6 +24,7 @@ def mine(
         list[str] | None, typer.Argument(metavar="LOG...", help="Files or folders, or - for standard input.")
     ] = None,
     articles: Articles = None,
+    index: Index = None,
     out: Out = None,
     min_score: Annotated[
         float | None,
@@ -42,11 +44,16 @@ def mine(
     encoding: Encoding = "utf-8",
     date_order: DateOrder = None,
     base_url: BaseUrl = None,
+    title_field: TitleField = None,
+    url_field: UrlField = None,
+    id_field: IdField = None,
 ) -> None:
     """Mine concepts from click logs. Clicks that the store has seen are not counted again."""
     if add and replace:
         raise typer.BadParameter("Pass --add or --replace, not both.")
-    settings = settings_of(context, min_score=min_score)
+    settings = settings_of(
+        context, min_score=min_score, title_field=title_field, url_field=url_field, id_field=id_field
+    )
     protect(out, settings.store, *logs or [], *articles or [])
 
     from conceptmine import mining
@@ -57,6 +64,7 @@ def mine(
         result = mining.mine(
             logs or None,
             articles=articles or None,
+            index=settings.locate_index(index) if index else None,
             store=settings.store,
             min_score=settings.min_score,
             overlap="add" if add else "replace" if replace else None,

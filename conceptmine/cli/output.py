@@ -26,6 +26,9 @@ Out = Annotated[
 # Escape codes, and the marks that reverse the direction of the text after them.
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# A longer cell pushes the rest of its own line aside, so that one long title does not widen them all.
+WIDEST_COLUMN = 60
+
 
 def printable(text: str) -> str:
     return UNPRINTABLE.sub("\ufffd", text)
@@ -52,7 +55,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     values = list(rows)
     numeric = [any(_is_number(row[column]) for row in values) for column in range(len(header))]
     lines = [list(header), *([_cell(value) for value in row] for row in values)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    widths = [min(max(map(_width, column)), WIDEST_COLUMN) for column in zip(*lines, strict=True)]
     for number, line in enumerate(lines):
         padded = "  ".join(map(_pad, line, widths, numeric)).rstrip()
         typer.secho(padded, bold=number == 0 or None)
@@ -60,7 +63,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def protect(out: Path | None, *inputs: str | Path) -> None:
     """Refuse an `--out` that names one of the command's own inputs."""
-    if out is not None and out.resolve() in [Path(each).resolve() for each in inputs]:
+    if out is not None and out.resolve() in [Path(each).resolve() for each in inputs if each != "-"]:
         raise ConceptMineError(
             f"--out {out} would overwrite a file that this command uses. Choose another name."
         )
@@ -68,13 +71,9 @@ def protect(out: Path | None, *inputs: str | Path) -> None:
 
 def emit(rows: "pl.DataFrame | Iterable[pl.DataFrame]", out: Path | None) -> None:
     """Write results for programs: to `out`, or else as JSON Lines on standard output."""
-    from conceptmine.export import write_rows, write_table
+    from conceptmine.export import write_table
 
-    if out is None:
-        sys.stdout.flush()
-        write_rows(rows, sys.stdout.buffer)
-    else:
-        write_table(rows, out)
+    write_table(rows, out or Path("-"))
 
 
 def emit_records(records: Sequence[object], out: Path | None) -> None:

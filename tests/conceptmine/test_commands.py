@@ -173,3 +173,10 @@ def test_help_imports_no_heavy_library():
 
 def test_every_public_name_can_be_imported():
     assert all(getattr(conceptmine, name).__name__ for name in conceptmine.__all__)
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_results_can_go_to_standard_output(cli, log, plain_miner, tmp_path, name):
+    printed = cli("mine", log, "--out", name).out.splitlines()
+    assert [json.loads(line)["query"] for line in printed][:1] == ["best fuel-efficient cars"]
+    assert not (tmp_path / "-").exists()
