@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from conceptmine.concepts import Concept as Concept
     from conceptmine.demonstration import demo as demo
     from conceptmine.explanation import Explanation as Explanation
+    from conceptmine.index_tagging import tag_index as tag_index
+    from conceptmine.index_tagging import watch_index as watch_index
     from conceptmine.inspection import inspect as inspect
     from conceptmine.library import Library as Library
     from conceptmine.mining import MiningResult as MiningResult
@@ -39,6 +41,8 @@ _EXPORTS = {
     "train_topics": "conceptmine.topics",
     "forget_topics": "conceptmine.topics",
     "copy_store": "conceptmine.storage.copying",
+    "tag_index": "conceptmine.index_tagging",
+    "watch_index": "conceptmine.index_tagging",
     "demo": "conceptmine.demonstration",
     "ConceptMineError": "miner.errors",
 }

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from conceptmine.cli import index as indexes
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, say
 from conceptmine.cli.reading import BaseUrl, Columns, Encoding, read_options, refuse_to_overwrite, say_dropped
@@ -33,14 +34,54 @@ def tag(
     encoding: Encoding = "utf-8",
     base_url: BaseUrl = None,
     out: Out = None,
+    index: indexes.Index = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --index: show the tags that would be written.")
+    ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="With --index: go on, and follow edits and the library.")
+    ] = False,
+    interval: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="With --watch: the pause between rounds. Default: 30."),
+    ] = None,
+    title_field: indexes.TitleField = None,
+    text_field: indexes.TextField = None,
+    url_field: indexes.UrlField = None,
+    topic_field: indexes.TopicField = None,
+    id_field: indexes.IdField = None,
+    tags_field: indexes.TagsField = None,
+    updated_field: indexes.UpdatedField = None,
 ) -> None:
     """Tag articles with their concepts, entities and topic."""
     from conceptmine import tagging
 
-    if bool(articles) == bool(queries):
-        raise ConceptMineError("Name either the articles to tag, or a --query to explain.")
-    store = settings_of(context).store
-    if queries:
+    fields = {
+        "title_field": title_field,
+        "text_field": text_field,
+        "url_field": url_field,
+        "topic_field": topic_field,
+        "id_field": id_field,
+        "tags_field": tags_field,
+        "updated_field": updated_field,
+    }
+    if sum(map(bool, [articles, queries, index])) != 1:
+        raise ConceptMineError(
+            "Name either the articles to tag, an --index of them, or a --query to explain."
+        )
+    if not index and (dry_run or watch or any(fields.values())):
+        raise ConceptMineError("--dry-run, --watch and the options that name a field go with --index.")
+    if (watch and (dry_run or out)) or (interval is not None and not watch):
+        raise ConceptMineError("--watch goes with --interval, but with neither --dry-run nor --out.")
+    settings = settings_of(context, **fields)
+    store = settings.store
+    if index:
+        how = {"store": store, "min_score": min_score, "semantic": semantic}
+        if watch:
+            indexes.tag_for_good(settings.locate_index(index), interval=interval, **how)
+        else:
+            indexes.tag_once(settings.locate_index(index), out, dry_run=dry_run, **how)
+    elif queries:
         emit_records(tagging.explain(queries, store=store, min_score=min_score), out)
     elif articles:
         refuse_to_overwrite(out, articles)

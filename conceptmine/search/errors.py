@@ -24,6 +24,7 @@ PASSING_KINDS = {
     "node_disconnected_exception",
     "node_not_connected_exception",
     "rejected_execution_exception",
+    "search_context_missing_exception",
     "shard_not_found_exception",
     "task_cancelled_exception",
     "unavailable_shards_exception",

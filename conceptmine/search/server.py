@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -23,6 +24,7 @@ from conceptmine.search.errors import (
     explain_silence,
     not_a_search_server,
 )
+from miner.errors import ConceptMineError
 from streaming.store import StoreUnavailable
 
 # Rides out a full queue or a shard that is starting. A longer wait is the caller's to choose.
@@ -34,6 +36,8 @@ MAX_HITS = 10_000
 # Nothing is known of the size of the documents before the first page.
 FIRST_PAGE_HITS = 50
 KEYS_PER_GET = 5_000
+# How long the server keeps a scroll between two pages.
+SCROLL_LIFE = "10m"
 CONFLICT = 409
 
 Json = dict[str, Any]
@@ -119,12 +123,23 @@ class SearchServer:
                 return
             taken += len(hits)
             body["search_after"] = hits[-1].sort
-            size = page_size(hits)
+            size = _page_size(hits)
 
-    def continue_scroll(self, scroll_id: str, keep_alive: str) -> Found:
-        # Repeated, it could skip a page.
-        body = _encode({"scroll_id": scroll_id, "scroll": keep_alive})
-        return self._whole(self._call("POST", "/_search/scroll", body, Found))
+    def scroll(self, index: str, body: Json) -> Iterator[list[Document]]:
+        """The hits of a search as they are now, for an index that has no unique field to sort by."""
+        found = self.search(index, body | {"sort": ["_doc"]}, f"&scroll={SCROLL_LIFE}")
+        try:
+            while found.hits.hits:
+                yield found.hits.hits
+                if len(found.hits.hits) < body["size"]:
+                    return
+                # Repeated, this request could skip a page.
+                following = _encode({"scroll_id": found.scroll_id, "scroll": SCROLL_LIFE})
+                found = self._whole(self._call("POST", "/_search/scroll", following, Found))
+        finally:
+            # Failing that, it expires.
+            with suppress(ConceptMineError):
+                self._send("DELETE", "/_search/scroll", _encode({"scroll_id": found.scroll_id}))
 
     def get(self, index: str, ids: Sequence[str]) -> list[Document]:
         """Those that exist, as last written."""
@@ -213,7 +228,7 @@ class SearchServer:
             raise not_a_search_server(self.address) from None
 
 
-def page_size(sample: Sequence[Document]) -> int:
+def _page_size(sample: Sequence[Document]) -> int:
     """How many documents like these make a reply of a good size."""
     sample_bytes = sum(len(document.source) for document in sample)
     return max(1, min(MAX_HITS, BATCH_BYTES * len(sample) // max(sample_bytes, 1)))

@@ -1,5 +1,7 @@
 """The settings for a store on a search server, and for the index of articles."""
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -7,6 +9,26 @@ from pydantic import BaseModel, Field, SecretStr
 
 from conceptmine.search.address import Access, Address, StoreUrl
 from miner.errors import ConceptMineError
+
+
+@dataclass(frozen=True)
+class IndexFields:
+    """As the settings of the same names."""
+
+    title: str | None
+    text: str | None
+    url: str | None
+    topic: str | None
+    id: str | None
+    updated: str | None
+    tags: str
+
+
+@dataclass(frozen=True)
+class IndexLocation:
+    server: Address
+    name: str
+    fields: IndexFields
 
 
 class SearchSettings(BaseModel):
@@ -23,11 +45,11 @@ class SearchSettings(BaseModel):
     index_password: SecretStr | None = None
     index_ca_file: Path | None = None
 
-    title_field: str = Field("title", min_length=1)
+    title_field: str | None = None
+    """Here and in the next three, None stands for a field with a usual name, and "" for no field."""
     text_field: str | None = None
-    """One or more, with commas between. None stands for the first of the usual names that the index has."""
+    """One or more, with commas between."""
     url_field: str | None = None
-    """None stands for `url`, if the index has it."""
     topic_field: str | None = None
     id_field: str | None = None
     """Holds the id by which clicks name an article. None stands for the document's own `_id`."""
@@ -40,8 +62,8 @@ class SearchSettings(BaseModel):
             return store
         return StoreUrl.of(Address.parse(store, self._access("store")))
 
-    def locate_index(self, index: str) -> tuple[Address, str]:
-        """The server and the name of an index that is given by its name or by its URL."""
+    def locate_index(self, index: str) -> IndexLocation:
+        """From the name of an index or alias, or from its URL."""
         own = self._access("index")
         store = self.store.address if isinstance(self.store, StoreUrl) else None
         if "://" in index:
@@ -52,10 +74,21 @@ class SearchSettings(BaseModel):
             server = Address.parse(str(store.split_name()[0]), own)
         else:
             raise ConceptMineError(
-                f"Which server holds the index {index}? Write --index https://HOST:9200/{index}, "
+                "Which server holds the index? Write --index https://HOST:9200/NAME, "
                 "or set CONCEPTMINE_INDEX_URL."
             )
-        return server.borrowing_access(store) if store else server, index
+        if not re.fullmatch(r"[^_/\s][^/\s]*", index) or not index.strip("."):
+            raise ConceptMineError(f"Give the name of an index or alias, as in --index {server}/articles")
+        fields = IndexFields(
+            title=self.title_field,
+            text=self.text_field,
+            url=self.url_field,
+            topic=self.topic_field,
+            id=self.id_field,
+            updated=self.updated_field or None,
+            tags=self.tags_field,
+        )
+        return IndexLocation(server.borrowing_access(store) if store else server, index, fields)
 
     def _access(self, prefix: Literal["store", "index"]) -> Access:
         key, password = getattr(self, f"{prefix}_api_key"), getattr(self, f"{prefix}_password")

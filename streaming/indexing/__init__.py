@@ -1,0 +1,1 @@
+"""Keeping the tags in the user's search index current."""
