@@ -8,13 +8,14 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from conceptmine.http.settings import ServeSettings
 from conceptmine.search.settings import SearchSettings
 from miner.errors import ConceptMineError
 
 DEFAULT_FILE = Path("conceptmine.toml")
 
 
-class Settings(BaseSettings, SearchSettings):
+class Settings(BaseSettings, ServeSettings, SearchSettings):
     model_config = SettingsConfigDict(env_prefix="CONCEPTMINE_", env_ignore_empty=True, frozen=True)
 
     min_score: float | None = Field(None, ge=0, le=1)

@@ -1,0 +1,1 @@
+"""The HTTP service: the API for applications, and what it shares with the console."""

@@ -1,0 +1,34 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from conceptmine.http import sign_in
+from conceptmine.http.errors import explain_errors
+from conceptmine.http.guard import Guard
+from conceptmine.http.service import Service
+from conceptmine.settings import Settings, load_settings
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    """The API and the console. The library loads in the background from the moment that it is served."""
+    settings = settings or load_settings()
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with service:
+            yield
+
+    # FastAPI's own pages of documentation load their scripts from other sites.
+    app = FastAPI(
+        title="conceptmine", version=version("conceptmine"), lifespan=lifespan, docs_url=None, redoc_url=None
+    )
+    app.state.service = service
+    app.add_middleware(Guard, settings=settings, tokens=service.tokens)
+    explain_errors(app)
+    app.include_router(sign_in.router)
+    return app
