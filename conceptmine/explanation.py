@@ -11,6 +11,7 @@ from conceptmine.concepts import Concept, as_concepts
 from streaming.concepts import Families, read_families
 from streaming.counts import add_up, unpack, with_audience, with_fair_clicks
 from streaming.documents import with_titles
+from streaming.history import counts_by_day
 from streaming.publishing import IS_PUBLIC
 from streaming.queries import QUERIES
 from streaming.store import Store
@@ -71,8 +72,7 @@ def explain(store: Store, record: pl.DataFrame) -> Explanation:
     public = queries.filter(IS_PUBLIC).sort("audience", "query", descending=[True, False])
     titles = clicked_documents(store, families, members)
     window = last_days(store)
-    recent = counts.filter(pl.col("day").is_between(*window) if window else False)
-    days = with_audience(add_up(recent, ["day"])).sort("day")
+    days = counts_by_day(record).filter(pl.col("day").is_between(*window) if window else False)
     return Explanation(
         concept=as_concepts(record)[0],
         methods=queries["methods"].explode().drop_nulls().unique().sort().to_list(),

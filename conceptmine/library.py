@@ -10,18 +10,21 @@ import polars as pl
 
 from conceptmine import curation, exchange
 from conceptmine.concepts import Concept, as_concepts, find, require
-from conceptmine.explanation import Explanation, explain
+from conceptmine.explanation import DayCounts, Explanation, explain
 from conceptmine.storage import StoreLocation, locate_store, open_store
+from conceptmine.trends import Trend, as_trends
 from miner.errors import ConceptMineError
 from miner.logs import Input, ReadOptions
 from miner.patterns import Pattern, check_template
 from miner.text import fold
 from streaming.concepts import CONCEPTS
+from streaming.history import counts_by_day
 from streaming.ingest import settle
 from streaming.models import change_model, current_model
 from streaming.publishing import REASONS, SERVED, Status
 from streaming.rules import read_rules
 from streaming.store import Order, Store, Where
+from streaming.trending import RECENT_DAYS, trending
 from streaming.window import last_days
 
 Sort = Literal["audience", "clicks", "score", "concept", "first_seen", "last_seen"]
@@ -78,6 +81,23 @@ class Library:
         days: int | None = None,
     ) -> int:
         return self.store.count(CONCEPTS, self._conditions(status, search, min_score, days))
+
+    def trending(
+        self,
+        *,
+        status: Statuses = SERVED,
+        search: str | None = None,
+        min_score: float | None = None,
+        days: int | None = None,
+    ) -> list[Trend]:
+        """The concepts whose share of the traffic has risen in the log's last `days`, the surest first."""
+        where = self._conditions(status, search, min_score, None)
+        return as_trends(trending(self.store, where, days or RECENT_DAYS))
+
+    def history(self, concept: str) -> list[DayCounts]:
+        """Its counts on each day on which it was searched for, the earliest first."""
+        days = counts_by_day(require(self.store, [concept])).drop("key")
+        return [DayCounts(*row) for row in days.iter_rows()]
 
     def get(self, concept: str) -> Concept | None:
         found = as_concepts(find(self.store, [concept]).drop_nulls("key"))

@@ -13,6 +13,7 @@ from miner.blocklist import BlockList
 from miner.text import fold
 from streaming.counts import add_up, unpack, with_audience
 from streaming.decisions import DECISIONS, follow_merges
+from streaming.history import DAY_COUNTS, histories
 from streaming.publishing import IS_PUBLIC, with_status
 from streaming.queries import QUERIES
 from streaming.rules import read_rules
@@ -33,6 +34,8 @@ CONCEPTS = Collection(
             "clicks": pl.Int64(),
             "first_seen": pl.Date(),
             "last_seen": pl.Date(),
+            "days": pl.List(DAY_COUNTS),
+            "surge": pl.Float64(),
             "search_text": pl.String(),
             "searches": pl.Int64(),
             "users": pl.Int64(),
@@ -54,6 +57,7 @@ CONCEPTS = Collection(
         "clicks",
         "first_seen",
         "last_seen",
+        "surge",
         "search_text",
     ),
     index=("status", "reason", "audience"),
@@ -137,7 +141,7 @@ def _records(families: Families, members: pl.DataFrame, block_list: BlockList) -
     concepts = concepts.with_columns(
         pl.col("version").fill_null(ABSENT),
         pl.col("audience", "clicks", "searches", "users").fill_null(0),
-        pl.col("variants", "public_variants", "queries", "merged").fill_null([]),
+        pl.col("variants", "public_variants", "queries", "merged", "days").fill_null([]),
         concept=pl.coalesce("name", pl.col("variants").list.first(), "phrase", "former_name"),
         merged_into=pl.when(is_merged).then("root"),
     )
@@ -156,7 +160,7 @@ def _records(families: Families, members: pl.DataFrame, block_list: BlockList) -
 def _evidence(members: pl.DataFrame) -> pl.DataFrame:
     """For each root, what its queries add up to."""
     counts = unpack(members, "counts", "root")
-    days = counts.group_by("root").agg(first_seen=pl.col("day").min(), last_seen=pl.col("day").max())
+    daily = add_up(counts, ["root", "day"])
     anonymous = counts.group_by("key").agg(pl.col("anonymous").sum())
     spellings = (
         members.drop("counts", "marks")
@@ -176,4 +180,5 @@ def _evidence(members: pl.DataFrame) -> pl.DataFrame:
         variants="concept",
         public_variants=pl.col("concept").filter("is_public"),
     )
-    return with_audience(add_up(counts, ["root"])).join(days, on="root").join(variants, on="root")
+    sums = with_audience(add_up(daily, ["root"]))
+    return sums.join(histories(daily), on="root", how="left").join(variants, on="root")

@@ -30,12 +30,15 @@ def record_traffic(store: Store, source: str, rows_by_day: Mapping[date, int]) -
             return
 
 
+def traffic_by_day(store: Store) -> pl.DataFrame:
+    """The `rows` of all sources on each `day`, in order, without days that are still to come."""
+    tomorrow = datetime.now(UTC).date() + timedelta(days=1)
+    return _days(read_all(store, TRAFFIC)).filter(pl.col("day") <= tomorrow).group_by("day").sum().sort("day")
+
+
 def latest_busy_day(store: Store) -> date | None:
     """None if no click has a date."""
-    tomorrow = datetime.now(UTC).date() + timedelta(days=1)
-    days = (
-        _days(read_all(store, TRAFFIC)).filter(pl.col("day") <= tomorrow).group_by("day").sum().sort("rows")
-    )
+    days = traffic_by_day(store).sort("rows")
     rows = pl.col("rows")
     # The day that a typical row falls on. Many stray days cannot drag this down, as they would a median.
     typical = rows.filter(rows.cum_sum() * 2 >= rows.sum()).min()

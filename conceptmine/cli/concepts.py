@@ -12,6 +12,7 @@ from conceptmine.cli.reading import Columns, Encoding, read_options
 if TYPE_CHECKING:
     from conceptmine.concepts import Concept
     from conceptmine.explanation import Explanation
+    from conceptmine.trends import Trend
 
 app = typer.Typer(help="List, explain, curate, import and export concepts.")
 
@@ -35,6 +36,9 @@ def list_concepts(
     days: Annotated[
         int | None, typer.Option(min=1, help="Only those searched for in the log's last days.")
     ] = None,
+    trending: Annotated[
+        bool, typer.Option("--trending", help="Only those that rose in the last 2 --days, the surest first.")
+    ] = False,
     sort: Annotated[
         Literal["audience", "clicks", "score", "concept", "first_seen", "last_seen"],
         typer.Option(help="audience counts a user once, however often they search."),
@@ -51,6 +55,9 @@ def list_concepts(
     if limit is None and out is None:
         limit = PAGE
     with library_of(context) as library:
+        if trending:
+            _tell_trends(library.trending(status=statuses, **filters)[offset:][: limit or None], out)
+            return
         concepts = library.list_concepts(
             status=statuses, sort=sort, limit=limit or None, offset=offset, **filters
         )
@@ -148,6 +155,18 @@ def show_concepts(concepts: Sequence["Concept"]) -> None:
         header = ["id", "concept", "status", "score", "audience", "clicks", "last seen"]
         rows = [(c.id, c.concept, c.status, c.score, c.audience, c.clicks, c.last_seen) for c in concepts]
         show_table(header, rows)
+
+
+def _tell_trends(trends: Sequence["Trend"], out: Out) -> None:
+    if out:
+        emit_records(trends, out)
+    elif trends:
+        rows = [(t.id, t.concept, t.status, t.recent, round(t.expected), t.first_seen) for t in trends]
+        show_table(["id", "concept", "status", "lately", "expected", "first seen"], rows)
+    if trends:
+        say(f"Listed {counted(len(trends), 'rising concept')}.")
+    else:
+        say("No concept has risen more than chance explains. It takes dated clicks from at least 2 days.")
 
 
 def _statuses(given: list[str]) -> Any:
