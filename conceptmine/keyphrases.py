@@ -76,7 +76,7 @@ def extract(
             "Substrings and SentencePiece are learned from all documents. Leave out --alone."
         )
     with open_store(store) as opened:
-        extractor = replace(_extractor(opened, segmenter, prefer), method=chosen, model=model)
+        extractor = replace(load_extractor(opened, segmenter, prefer), method=chosen, model=model)
     articles, corpus, report = _read(documents, options, extractor)
     lists = extractor.keyphrases(corpus, top, together=not alone)
 
@@ -126,7 +126,7 @@ def links(
     """Pairs of documents that phrases join, the most useful link first."""
     _check_positive(top=top)
     with open_store(store) as opened:
-        extractor = _extractor(opened, segmenter, prefer)
+        extractor = load_extractor(opened, segmenter, prefer)
     articles, corpus, report = _read(documents, options, extractor)
     rows = suggest_links(corpus, extractor, Distances(articles), articles["id"].to_list())
     return KeyphraseResult(rows[:top], report)
@@ -144,7 +144,7 @@ def train(
     The rows say for each `language` from how many `documents` and `gold_phrases` it learned.
     """
     with open_store(store) as opened:
-        articles, corpus, report = _read(documents, options, _extractor(opened, segmenter))
+        articles, corpus, report = _read(documents, options, load_extractor(opened, segmenter))
         gold = articles["gold"].fill_null([]).to_list()
         if not any(gold):
             raise ConceptMineError(
@@ -180,7 +180,7 @@ def teach(
     _check_positive(questions=questions)
     answered = []
     with open_store(store) as opened:
-        extractor = _extractor(opened, segmenter)
+        extractor = load_extractor(opened, segmenter)
         articles, corpus, report = _read(documents, options, extractor)
         lesson = Lesson(corpus, extractor.ranker)
         for _, prompt in zip(range(questions), iter(lesson.next_prompt, None), strict=False):
@@ -226,7 +226,7 @@ def _read(
     return articles.drop("text"), corpus, source.report
 
 
-def _extractor(store: Store, segmenter: str, prefer: Iterable[str] = ()) -> Extractor:
+def load_extractor(store: Store, segmenter: str, prefer: Iterable[str] = ()) -> Extractor:
     own = [prefer] if isinstance(prefer, str) else list(prefer)
     # The shipped model has no words of the user's, and is slow to load.
     words = current_model(store)[1].user_words if read_rules(store).model.key else ()
