@@ -17,6 +17,8 @@ from tagger.word_vectors import WordVectors, train_word_vectors, unit_rows
 
 # In a phrase, a word of this frequency has half the say of a rare one.
 HALF_SAY_FREQUENCY = 1e-3
+# The vectors of rarer words all look alike, so they are nobody's neighbour, unless the corpus is small.
+TRUSTED_COUNT, FEWEST_TRUSTED = 40, 2_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,12 @@ class Meanings:
                 f"The corpus is too small for word vectors: it needs words that occur {min_count} times. "
                 "Give it more text."
             )
-        return cls(vectors, Space.of(vectors.words, vectors.directions).neighbours)
+        return cls.of(vectors)
+
+    @classmethod
+    def of(cls, vectors: WordVectors) -> "Meanings":
+        trusted = max(int(np.sum(vectors.counts >= TRUSTED_COUNT)), FEWEST_TRUSTED)
+        return cls(vectors, Space.of(vectors.words, vectors.directions, among=trusted).neighbours)
 
     @property
     def space(self) -> Space:

@@ -23,8 +23,8 @@ class Space:
     neighbours: NDArray[np.int32]
 
     @classmethod
-    def of(cls, names: pl.Series, directions: Floats) -> "Space":
-        candidates = directions[:MOST_CANDIDATES]
+    def of(cls, names: pl.Series, directions: Floats, among: int = MOST_CANDIDATES) -> "Space":
+        candidates = directions[: min(among, MOST_CANDIDATES)]
         count = max(min(NEIGHBOURS, len(candidates) - 1), 0)
         neighbours = np.zeros((len(names), count), dtype=np.int32)
         for start in range(0, len(names), ROWS_PER_BLOCK):
@@ -33,11 +33,17 @@ class Space:
             neighbours[start : start + ROWS_PER_BLOCK] = highest(cosines, count)
         return cls(names, directions, neighbours)
 
+    @property
+    def candidates(self) -> int:
+        """How many members, from the first, may be another's neighbour."""
+        return int(self.neighbours.max(initial=0)) + 1
+
     def including(self, name: str, direction: Floats) -> tuple["Space", int]:
         """The space with this member, which is added if it is new, and the member's row."""
         if (row := self.names.index_of(name)) is not None:
             return self, row
-        nearest = highest(self.directions @ direction, self.neighbours.shape[1]).astype(np.int32)
+        cosines = self.directions[: self.candidates] @ direction
+        nearest = highest(cosines, self.neighbours.shape[1]).astype(np.int32)
         names = pl.concat([self.names, pl.Series(self.names.name, [name])])
         grown = Space(names, np.vstack((self.directions, direction)), np.vstack((self.neighbours, nearest)))
         return grown, len(self.names)

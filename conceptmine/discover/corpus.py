@@ -1,7 +1,6 @@
 """The text that discovery reads: articles, lines of plain text, or the store's own queries and titles."""
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -52,18 +51,20 @@ def _read(given: Input, options: ReadOptions) -> pl.DataFrame:
     if isinstance(given, str | os.PathLike) and ".txt" in Path(str(given).lower()).suffixes[-2:]:
         found = resolve(given)
         if len(found) == 1 and isinstance(file := found[0], File) and file.folder is None:
-            lines = pl.concat([pl.Series(dtype=pl.String), *_lines(file, options.encoding)])
+            lines = lines_of(file, options.encoding)
             # Excel's "Unicode text" is a table with the name of a text.
             if not lines.head(1).str.contains(r"\S\t+\S").any():
                 return _as_documents(lines, file.name)
     return read_articles(given, options)
 
 
-def _lines(file: File, encoding: str) -> Iterator[pl.Series]:
+def lines_of(file: File, encoding: str) -> pl.Series:
+    lines = [pl.Series(dtype=pl.String)]
     for block in blocks_of(file.name, utf8_chunks(file, encoding), MAX_ARTICLE_BYTES):
         for fault in block.faults:
             raise ConceptMineError(f"{file.name} line {fault.line}: {fault.cause}. Mend or remove that line.")
-        yield block.lines
+        lines.append(block.lines)
+    return pl.concat(lines)
 
 
 def _as_documents(lines: pl.Series, name: str) -> pl.DataFrame:

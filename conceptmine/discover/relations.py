@@ -143,7 +143,8 @@ def _word_path(vectors: Vectors, *ends: str) -> list[Step] | None:
     for end in ends:
         space, row = space.including(pl.select(fold(pl.lit(end))).item(), vectors.meanings.direction_of(end))
         rows.append(row)
-    found = shortest_path(space, rows[0], rows[1])
+    rare = set(range(space.candidates, len(space.names))) - set(rows)
+    found = shortest_path(space, rows[0], rows[1], avoiding=rare)
     if found is None:
         return None
     return [Step(space.names[row], None, similarity) for row, similarity in _along(space, found)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from miner.arrays import Floats, Ints, bounds_of, ranges
+from miner.arrays import Floats, Ints, ranges
 from tagger.suffixes import BREAK, Places, SuffixArray
 
 
@@ -50,9 +50,17 @@ class Fragments:
         information = (log_count + np.log(max(np.sum(symbols != BREAK), 1)) - by_chance) * (length > 1)
 
         kept = slice(np.searchsorted(length, longest, side="right"))
-        left, right, information = (each[kept].astype(np.float32) for each in (left, right, information))
-        places = start[kept], length[kept], count[kept]
-        return cls(at[:longest], *places, left, right, prefix[kept], suffix[kept], information)
+        return cls(
+            at=at[:longest],
+            start=start[kept],
+            length=length[kept],
+            count=count[kept],
+            left_entropy=left[kept].astype(np.float32),
+            right_entropy=right[kept].astype(np.float32),
+            prefix=prefix[kept],
+            suffix=suffix[kept],
+            mutual_information=information[kept].astype(np.float32),
+        )
 
 
 def _index(suffixes: SuffixArray, longest: int) -> tuple[Places, Ints, Ints, Ints]:
