@@ -14,12 +14,18 @@ from miner.text import fold
 from streaming.counts import add_up, unpack, with_audience
 from streaming.decisions import DECISIONS, follow_merges
 from streaming.history import DAY_COUNTS, histories
+from streaming.priorities import with_priorities
 from streaming.publishing import IS_PUBLIC, with_status
 from streaming.queries import QUERIES
 from streaming.rules import read_rules
 from streaming.store import ABSENT, Collection, Store
 
 STRINGS = pl.List(pl.String())
+
+LISTED = (
+    *("status", "reason", "audience", "clicks", "score", "first_seen", "last_seen"),
+    *("surge", "doubt", "unclicked", "concept", "search_text"),
+)
 
 CONCEPTS = Collection(
     "concepts",
@@ -36,6 +42,8 @@ CONCEPTS = Collection(
             "last_seen": pl.Date(),
             "days": pl.List(DAY_COUNTS),
             "surge": pl.Float64(),
+            "doubt": pl.Float64(),
+            "unclicked": pl.Float64(),
             "search_text": pl.String(),
             "searches": pl.Int64(),
             "users": pl.Int64(),
@@ -48,19 +56,9 @@ CONCEPTS = Collection(
             "merged_into": pl.String(),
         }
     ),
-    listed=(
-        "concept",
-        "status",
-        "reason",
-        "score",
-        "audience",
-        "clicks",
-        "first_seen",
-        "last_seen",
-        "surge",
-        "search_text",
-    ),
-    index=("status", "reason", "audience"),
+    listed=LISTED,
+    # With every listed field in the index, a listing reads no record but those of its page.
+    index=LISTED,
 )
 
 NO_KEYS = pl.Series("key", dtype=pl.String)
@@ -154,7 +152,7 @@ def _records(families: Families, members: pl.DataFrame, block_list: BlockList) -
     concepts = with_status(concepts, block_list).with_columns(
         status=pl.when(is_listed).then("status"), search_text=search_text
     )
-    return concepts.select(CONCEPTS.schema.names())
+    return with_priorities(concepts).select(CONCEPTS.schema.names())
 
 
 def _evidence(members: pl.DataFrame) -> pl.DataFrame:
