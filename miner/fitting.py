@@ -12,7 +12,7 @@ from miner.candidates import Candidates, label, merge, propose
 from miner.classifier import Classifier, Features, fit_classifier, stack
 from miner.crf import Crf, fit_crf, label_tokens
 from miner.features import candidate_features
-from miner.gate import gate_features
+from miner.gate import WordHints, gate_features
 from miner.labelling import token_codes
 from miner.languages import CHINESE, chinese, english
 from miner.mining import read, spell
@@ -41,7 +41,9 @@ class _Fold:
     features: Features
 
 
-def fit_language(rows: pl.DataFrame, model: MinerModel, base: LanguageModel | None) -> LanguageModel:
+def fit_language(
+    rows: pl.DataFrame, model: MinerModel, hints: WordHints, base: LanguageModel | None
+) -> LanguageModel:
     """Fit to prepared rows with a `concept` and a `weight`, and blend the result into `base`."""
     words = extend_words(rows, model, base.words if base else ())
     positive = pl.col("concept").is_not_null()
@@ -50,14 +52,14 @@ def fit_language(rows: pl.DataFrame, model: MinerModel, base: LanguageModel | No
     def crfs(examples: pl.DataFrame) -> Crfs:
         return fit_crfs(examples.filter(positive), model, words, base, share)
 
-    # Rows with a concept come first, so that every fold has its share of them.
-    rows = rows.sort(~positive, "query").with_columns(fold=pl.int_range(pl.len()) % FOLDS)
+    # Folds are dealt by query, those with a concept first, so that each fold has its share of them.
+    rows = rows.sort(~positive, "query").with_columns(fold=pl.col("query").rle_id() % FOLDS)
     folds = [
         _read_fold(rows.filter(fold=number), model, words, crfs(rows.filter(pl.col("fold") != number)))
         for number in range(FOLDS)
     ]
     ranker = _fit_ranker(folds, base, share)
-    return LanguageModel(words, *crfs(rows), ranker, _fit_gate(folds, ranker, base))
+    return LanguageModel(words, hints, *crfs(rows), ranker, _fit_gate(folds, ranker, hints, base))
 
 
 def _share(examples: int) -> float:
@@ -145,7 +147,9 @@ def _fit_ranker(folds: list[_Fold], base: LanguageModel | None, share: float) ->
     return base.ranker.blend(ranker, share) if base else ranker
 
 
-def _fit_gate(folds: list[_Fold], ranker: Classifier, base: LanguageModel | None) -> Classifier:
+def _fit_gate(
+    folds: list[_Fold], ranker: Classifier, hints: WordHints, base: LanguageModel | None
+) -> Classifier:
     rows = pl.concat(fold.rows for fold in folds)
     holds = rows["concept"].is_not_null().to_numpy()
     # Labels that all hold a concept would teach it to accept everything.
@@ -155,6 +159,8 @@ def _fit_gate(folds: list[_Fold], ranker: Classifier, base: LanguageModel | None
     parts = []
     for fold in folds:
         best = best_of_each(fold.candidates.query, ranker.log_odds(fold.features))
-        parts.append(gate_features(fold.batch, fold.candidates.take(best), fold.features.numbers[best]))
+        parts.append(
+            gate_features(fold.batch, fold.candidates.take(best), fold.features.numbers[best], hints)
+        )
     gate = fit_classifier(stack(parts), holds, rows["weight"].to_numpy(), GATE_BAG_SCALE)
     return base.gate.blend(gate, _share(rarer)) if base else gate

@@ -1,29 +1,46 @@
 """What the filter sees when it decides whether a query holds a concept at all."""
 
-import numpy as np
+from dataclasses import dataclass
 
-from miner.arrays import Floats, Ints, owners
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from miner.arrays import Floats, Ints, owners, ranges
 from miner.batch import QueryBatch, Spans
 from miner.classifier import Bag, Features
-from miner.features import bags
+from miner.features import Column, bags
 from miner.labelling import ECHOES, echoes
-from miner.vocabulary import KIND, KINDS, MARKER
+from miner.vocabulary import KIND, KINDS, MARKER, UNKNOWN_WORD, any_of, rows_of
 
+HINT_SCALE = 16
 _LONG = 9
+_SPELT_OUT = any_of("unknown", "plural", "NNP")
 
 
-def gate_features(batch: QueryBatch, best: Spans, numbers: Floats) -> Features:
+@dataclass(frozen=True)
+class WordHints:
+    """How much each of a language's common words speaks for a concept."""
+
+    words: tuple[str, ...]
+    log_odds: NDArray[np.int8]
+    """Times `HINT_SCALE`. It has a row for each word and a column for each place in `hinted_tokens`."""
+
+
+def gate_features(batch: QueryBatch, best: Spans, numbers: Floats, hints: WordHints) -> Features:
     """The query's own words, with the `numbers` and the last word of its `best` candidate."""
     tokens, kind, core = batch.tokens, batch.kind, batch.core
     rows, length = np.arange(batch.size), np.minimum(tokens.lengths[: batch.size], _LONG)
     typed = np.arange(tokens.bounds[batch.size])
     typed_row = tokens.text[typed]
     previous_kind = np.where(typed > tokens.bounds[typed_row], kind[typed - 1], 0)
-    last, head = core.stop - 1, _heads(batch, typed, typed_row)
+    last, head = core.stop - 1, _heads(batch)
+    echo = echoes(batch)
     has_two = last > core.first
     last_unit = batch.vocabulary.units[batch.vocabulary.unit_bounds[tokens.word[last] + 1] - 1]
+    more = [length / 4, *_list_titles(batch), *_hints(batch, hints)]
     return Features(
-        np.column_stack((numbers, length / 4, *_list_titles(batch))).astype(np.float32),
+        np.column_stack((numbers, *more)).astype(np.float32),
         (
             *bags(batch, typed_row, typed),
             *bags(batch, rows, core.first),
@@ -34,7 +51,8 @@ def gate_features(batch: QueryBatch, best: Spans, numbers: Floats) -> Features:
             Bag(typed_row, previous_kind * len(KINDS) + kind[typed]),
             Bag(rows, kind[last - 1] * has_two * len(KINDS) + kind[last]),
             Bag(rows, length * len(KINDS) + kind[last]),
-            Bag(rows, kind[head] * len(ECHOES) + echoes(batch)[head]),
+            Bag(rows, kind[head] * len(ECHOES) + echo[head]),
+            Bag(typed_row, kind[typed] * len(ECHOES) + echo[typed]),
             _units(batch, typed_row, typed),
             _units(batch, rows, head),
             Bag(rows, batch.vocabulary.unit_row[last_unit]),
@@ -42,20 +60,43 @@ def gate_features(batch: QueryBatch, best: Spans, numbers: Floats) -> Features:
     )
 
 
-def _heads(batch: QueryBatch, typed: Ints, row: Ints) -> Ints:
+def hinted_tokens(batch: QueryBatch) -> list[tuple[Ints, Ints]]:
+    """Queries and their tokens in each place that has hints: anywhere in the core, its head, its end."""
+    rows, lengths = np.arange(batch.size), batch.core.stop - batch.core.first
+    anywhere = owners(lengths), ranges(batch.core.first, lengths)
+    return [anywhere, (rows, _heads(batch)), (rows, batch.core.stop - 1)]
+
+
+def _hints(batch: QueryBatch, hints: WordHints) -> list[Column]:
+    word_row = rows_of(batch.tokens.vocabulary, pl.Series(hints.words))
+    places = [(query, word_row[batch.tokens.word[token]]) for query, token in hinted_tokens(batch)]
+    sums = [
+        np.bincount(query, hints.log_odds[word, column]) / HINT_SCALE
+        for column, (query, word) in enumerate(places)
+    ]
+    unknown = [np.minimum(np.bincount(query, word == UNKNOWN_WORD), 3) for query, word in places]
+    # A rare word that no clicked title has is mostly a misspelling that could not be corrected.
+    query, token = hinted_tokens(batch)[0]
+    rare = (word_row[batch.tokens.word[token]] == UNKNOWN_WORD) & _SPELT_OUT[batch.kind[token]]
+    stray = np.bincount(query, rare & (batch.covers[token] & batch.titled[0][query] == 0)) > 0
+    return [*sums, sum(sums) / 2, *unknown, stray, stray & (batch.title_counts > 0)]
+
+
+def _heads(batch: QueryBatch) -> Ints:
     """The last word of each core, or the one before its first link: `toys` in `toys for toddlers`."""
     head = batch.core.stop - 1
-    inner = (typed > batch.core.first[row]) & (typed < head[row])
-    links = np.flatnonzero(inner & (batch.kind[typed] == KIND["link"]))
-    np.minimum.at(head, row[links], links - 1)
+    lengths = np.maximum(head - batch.core.first - 1, 0)
+    inner, query = ranges(batch.core.first + 1, lengths), owners(lengths)
+    links = batch.kind[inner] == KIND["link"]
+    np.minimum.at(head, query[links], inner[links] - 1)
     return head
 
 
-def _list_titles(batch: QueryBatch) -> list[Floats]:
+def _list_titles(batch: QueryBatch) -> list[Column]:
     """Whether the titles announce lists, and how often."""
     first = batch.tokens.bounds[batch.first_title]
     markers = first + np.flatnonzero(MARKER[batch.kind[first:]])
-    count = np.bincount(batch.owner[batch.tokens.text[markers]], minlength=batch.size).astype(np.float32)
+    count = np.bincount(batch.owner[batch.tokens.text[markers]], minlength=batch.size)
     return [np.minimum(count, 1), np.minimum(count / np.maximum(batch.title_counts, 1), 3) / 2]
 
 

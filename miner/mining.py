@@ -14,7 +14,7 @@ from miner.classifier import Doubles
 from miner.cleaning import clean, normalise
 from miner.features import candidate_features
 from miner.gate import gate_features
-from miner.languages import CHINESE, OTHER
+from miner.languages import CHINESE, ENGLISH, OTHER, word_lists
 from miner.model import LanguageModel, MinerModel
 from miner.patterns import capture
 from miner.vocabulary import PUNCTUATION
@@ -33,6 +33,11 @@ FINDINGS = pl.Schema(
 
 # The score from which a query counts as holding its concept.
 THRESHOLD = 0.5
+# Where even the best candidate is less likely than this to be the concept, the score falls with it.
+SURE_OF_CANDIDATE = 0.3
+# `游戏` and `table` are too general to be concepts. `动画片` and `wheelbarrows` may be.
+BARE_WORD_LENGTH = {CHINESE: 2, ENGLISH: 5}
+ILL_FORMED = 0.45
 # A pattern that the user added is their word for it that what it captures is a concept.
 USER_PATTERN_SCORE = 0.8
 # With no filter for a language, a title that repeats the query may as well name one thing.
@@ -108,8 +113,20 @@ def choose(rows: pl.DataFrame, model: MinerModel) -> tuple[QueryBatch, Candidate
 
 def _filter(batch: QueryBatch, candidates: Candidates, weights: LanguageModel) -> tuple[Ints, Doubles]:
     features = candidate_features(batch, candidates)
-    best = best_of_each(candidates.query, weights.ranker.log_odds(features))
-    return best, weights.gate.probability(gate_features(batch, candidates.take(best), features.numbers[best]))
+    fit = weights.ranker.probability(features)
+    best = best_of_each(candidates.query, fit)
+    chosen = candidates.take(best)
+    holds = weights.gate.probability(gate_features(batch, chosen, features.numbers[best], weights.hints))
+    return best, holds * np.minimum(fit[best] / SURE_OF_CANDIDATE, 1) * _well_formed(batch, chosen)
+
+
+def _well_formed(batch: QueryBatch, spans: Spans) -> Doubles:
+    """A factor that takes a phrase under the threshold if it breaks off or is one short, bare word."""
+    last = spans.stop - 1
+    size = batch.tokens.end[last] - batch.tokens.start[spans.first]
+    bare = (spans.first == last) & (size <= BARE_WORD_LENGTH[batch.language])
+    dangling = batch.tokens.vocabulary.is_in(word_lists(batch.language).never_last).to_numpy()
+    return np.where(bare | dangling[batch.tokens.word[last]], ILL_FORMED, 1)
 
 
 def _choose_by_rule(candidates: Candidates) -> tuple[Ints, Doubles]:

@@ -13,6 +13,7 @@ import zstandard
 from miner.classifier import Classifier
 from miner.crf import Crf
 from miner.errors import ConceptMineError
+from miner.gate import WordHints
 from miner.languages import SUPPORTED, word_lists
 from miner.patterns import Pattern
 from miner.spelling import Spellings
@@ -26,6 +27,7 @@ SHIPPED = files("miner").joinpath("shipped", "model.msgpack.zst")
 class LanguageModel:
     words: tuple[str, ...]
     """The dictionary words that have weights of their own. Training only ever appends to them."""
+    hints: WordHints
     query_crf: Crf
     title_crf: Crf
     ranker: Classifier

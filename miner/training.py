@@ -88,7 +88,8 @@ def _learn_from_labels(model: MinerModel, labels: pl.DataFrame, notes: list[str]
         concepts = examples["concept"].count()
         if concepts >= MIN_EXAMPLES:
             # Starting from the shipped model keeps repeated training from piling up the same labels.
-            languages[language] = fit_language(examples, model, shipped_model().languages[language])
+            shipped = shipped_model().languages[language]
+            languages[language] = fit_language(examples, model, shipped.hints, shipped)
             notes.append(f"{name.title()}: trained the CRFs and the filter on {len(examples):,} labels.")
             if len(examples) - concepts < MIN_EXAMPLES:
                 notes.append(

@@ -21,7 +21,8 @@ KINDS = (
     *("f", "s", "t", "i", "l", "j", "z", "zg", "k", "y", "ul", "x"),
 )
 KIND = {name: number for number, name in enumerate(KINDS)}
-EDGE = KIND["edge"]
+# The row of a word that a model's list lacks. Row 0 is a text's edge, and the list's words follow.
+UNKNOWN_WORD = 1
 
 
 def any_of(*kinds: str) -> Bools:
@@ -55,7 +56,7 @@ class Vocabulary:
 
     kind: Ints
     row: Ints
-    """The word's place in the model's word list, from 2. Words not in it have 1, and 0 is a text's edge."""
+    """The word's row in the model's weights."""
     units: Ints
     unit_bounds: Ints
     """What two texts are compared by: a Chinese word's characters, or any other word's singular."""
@@ -87,7 +88,7 @@ def describe(words: pl.Series, language: str, model_words: pl.Series) -> Vocabul
 
 def rows_of(words: pl.Series, model_words: pl.Series) -> Ints:
     places = pl.int_range(2, len(model_words) + 2, eager=True)
-    return ints(words.replace_strict(model_words, places, default=1, return_dtype=pl.Int64))
+    return ints(words.replace_strict(model_words, places, default=UNKNOWN_WORD, return_dtype=pl.Int64))
 
 
 def _kinds(words: pl.Series, stems: pl.Series, han: pl.Series, language: str) -> Ints:

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import polars as pl
+from hints import fit_hints
 
 from miner.adaptation import refresh
 from miner.fitting import fit_language
@@ -25,6 +26,7 @@ LOGS = {"web-en": "web-en.queries.txt", "web-zh": "web-zh.clicks.jsonl", "shop-e
 # How much each source tells the filter about whether a query holds a concept. Every UCCM query does,
 # and the written rows are the only English ones with titles that are not from one shop.
 WEIGHTS = {"uccm": 0.3, "web-en": 1.0, "web-zh": 1.0, "shop-en": 1.0, "written": 2.0}
+UNTITLED_WEIGHT = 0.7
 UNTRAINED = MinerModel({})
 
 
@@ -45,7 +47,7 @@ def read_log(path: Path) -> pl.DataFrame:
 
 def apply_label(query: str, label: str) -> str | None:
     """The concept that a label stands for: `-` is none, and `0:4,7:9` lists the query's own characters."""
-    if label in ("=", "~"):
+    if label.startswith(("=", "~")):
         return query
     ranges = [map(int, part.split(":")) for part in label.split(",") if part != "-"]
     return "".join(query[start:stop] for start, stop in ranges) or None
@@ -58,8 +60,12 @@ def labelled_log(name: str, shared: Path) -> pl.DataFrame:
     rows = rows.drop_nulls("label")
     concepts = pl.Series([apply_label(query, label) for query, label in rows["query", "label"].rows()])
     prepared = prepare(rows.with_columns(concept=concepts), refresh(UNTRAINED, log))
-    # `~` marks a misspelt query, whose concept is the query as corrected.
-    return prepared.with_columns(concept=pl.when(pl.col("label") == "~").then("query").otherwise("concept"))
+    # A misspelt query is labelled `~` and its concept's fingerprint. Unless the miner's correction is
+    # that concept, it should give none.
+    respelt = pl.col("label").str.starts_with("~")
+    as_corrected = pl.Series(["~" + fingerprint(query.replace(" ", "")) for query in prepared["query"]])
+    corrected = pl.when(pl.col("label") == as_corrected).then("query")
+    return prepared.with_columns(concept=pl.when(respelt).then(corrected).otherwise("concept"))
 
 
 def examples(shared: Path) -> pl.DataFrame:
@@ -77,9 +83,13 @@ def examples(shared: Path) -> pl.DataFrame:
 
 def main(shared: Path) -> None:
     rows = examples(shared)
-    languages = {
-        language: fit_language(rows.filter(language=language), UNTRAINED, None) for language in SUPPORTED
-    }
+    # Many logs have no titles, so the shop's and the written rows are also seen without theirs.
+    untitled = rows.filter(pl.col("source").is_in(["shop-en", "written"]))
+    untitled = untitled.with_columns(pl.col("titles").list.head(0), weight=UNTITLED_WEIGHT)
+    languages = {}
+    for language in SUPPORTED:
+        own = pl.concat([rows, untitled]).filter(language=language)
+        languages[language] = fit_language(own, UNTRAINED, fit_hints(rows.filter(language=language)), None)
     size = Path(str(SHIPPED)).write_bytes(MinerModel(languages).to_bytes())
     print(f"Learned from {len(rows):,} queries. The model has {size:,} bytes.")
 

@@ -23,6 +23,7 @@ MIN_FOREIGN_WORDS = 3
 class WordLists:
     seeds: tuple[str, ...] = ()
     inner_fillers: tuple[str, ...] = ()
+    never_last: tuple[str, ...] = ()
     kinds: tuple[tuple[str, str], ...] = ()
     """Pairs of a word and its kind."""
 
@@ -33,7 +34,7 @@ def word_lists(language: str) -> WordLists:
         return WordLists()
     lists = tomllib.loads(files(__name__).joinpath(SUPPORTED[language], "words.toml").read_text("utf-8"))
     kinds = tuple((word, kind) for kind, words in lists["kinds"].items() for word in words)
-    return WordLists(tuple(lists["seeds"]), tuple(lists["inner_fillers"]), kinds)
+    return WordLists(tuple(lists["seeds"]), tuple(lists["inner_fillers"]), tuple(lists["never_last"]), kinds)
 
 
 def identify(texts: pl.Series, context: pl.Series | None = None) -> pl.Series:
