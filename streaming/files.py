@@ -13,6 +13,7 @@ from streaming.batch import ClickBatch
 from streaming.documents import save_titles
 from streaming.ingest import Progress, absorb, draft_batch, no_progress, settle
 from streaming.learning import refresh_if_doubled
+from streaming.queries import Draft
 from streaming.rules import Rules, read_rules, update_rules
 from streaming.sources import FileRegister, Fingerprint, Stretch
 from streaming.spool import Spool
@@ -99,21 +100,25 @@ def ingest_files(
         def batches() -> Iterator[ClickBatch]:
             return spool.batches(lambda number, batch: logs[number].label(batch))
 
+        # The model learns from all the logs before any query is mined.
         progress("Learning from the log", 0, None)
-        held = [(batch, draft_batch(store, batch)) for batch in batches()] if spool.is_one_batch else []
-        drafts = (draft for _, draft in held) if held else (draft_batch(store, batch) for batch in batches())
-        most_new = held[0][1].records["version"].eq(ABSENT).sum() if held else spool.most_queries
-        refreshed = refresh_if_doubled(store, int(most_new), drafts)
+        drafts, new_queries = [], 0
+        for batch in batches():
+            draft = draft_batch(store, batch)
+            new_queries += int(draft.records["version"].eq(ABSENT).sum())
+            drafts.append((spool.keep(draft.records), draft.rules))
+        refreshed = refresh_if_doubled(store, new_queries, (Draft(load(), rules) for load, rules in drafts))
 
         outcomes = [pl.DataFrame(schema=OUTCOME)]
         done, total = 0, sum(log.fingerprint.rows - log.repeated_rows for log in logs)
-        for batch, draft in held or ((batch, None) for batch in batches()):
+        for batch, (load, rules) in zip(batches(), drafts, strict=True):
             progress("Mining", done, total)
-            outcomes.append(absorb(store, batch, draft).select(OUTCOME.names()))
+            outcomes.append(absorb(store, batch, Draft(load(), rules)).select(OUTCOME.names()))
             done += len(batch.rows)
     settle(store, progress)
     queries = pl.concat(outcomes)
-    if not held:
+    if len(drafts) > 1:
+        # A query with millions of rows may have come in several batches.
         queries = queries.with_columns(pl.col("new_rows").sum().over("key")).unique("key", keep="last")
     return Ingested(logs, queries, refreshed)
 

@@ -14,7 +14,7 @@ from streaming.rules import ModelVersion, read_rules
 from streaming.store import Store
 
 # Learning reads the most searched queries, up to this many, so that its memory is bounded.
-MOST_QUERIES = 300_000
+MOST_QUERIES = 100_000
 
 MINER_INPUT = pl.Schema(
     {"key": pl.String(), "query": pl.String(), "titles": pl.List(pl.String()), "searches": pl.Int64()}
@@ -42,10 +42,10 @@ def read_traffic(store: Store, incoming: Iterable[Draft] = ()) -> Traffic:
 
     def take(draft: Draft) -> None:
         nonlocal queries
-        new = draft.records.filter(~pl.col("key").hash().is_in(seen.implode()))
+        records = draft.records.select("key", "query", "titles", searches="audience")
+        new = records.filter(~pl.col("key").hash().is_in(seen.implode()))
         seen.append(new["key"].hash())
-        with_counts = new.drop_nulls("audience").select("key", "query", "titles", searches="audience")
-        queries = pl.concat([queries, with_counts])
+        queries = pl.concat([queries, new.drop_nulls("searches")])
         if len(queries) > MOST_QUERIES:
             queries = queries.top_k(MOST_QUERIES, by=["searches", "key"])
 
@@ -56,15 +56,13 @@ def read_traffic(store: Store, incoming: Iterable[Draft] = ()) -> Traffic:
     return Traffic(queries.sort("key").drop("key"), len(seen), store.count(DOCUMENTS))
 
 
-def refresh_if_doubled(store: Store, most_incoming: int, incoming: Iterable[Draft]) -> bool:
+def refresh_if_doubled(store: Store, new_queries: int, incoming: Iterable[Draft]) -> bool:
     """Refresh the model if the store, with the incoming queries, is twice what the model has seen.
 
     Call `settle` afterwards, to mine the stored queries again.
     """
     store.catch_up(QUERIES)
-    if not _has_doubled(
-        read_rules(store).model, store.count(QUERIES) + most_incoming, store.count(DOCUMENTS)
-    ):
+    if not _has_doubled(read_rules(store).model, store.count(QUERIES) + new_queries, store.count(DOCUMENTS)):
         return False
     traffic = read_traffic(store, incoming)
     while True:

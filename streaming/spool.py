@@ -3,9 +3,11 @@
 On disk they are shared out by query, so that a query is mined and written once however long the log is.
 """
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
@@ -35,27 +37,26 @@ class Spool(ExitStack):
         self._shares: list[list[_Piece]] = [[] for _ in range(SHARES)]
         self._file: BinaryIO | None = None
 
-    @property
-    def is_one_batch(self) -> bool:
-        return self._file is None
-
-    @property
-    def most_queries(self) -> int:
-        """No fewer than the distinct queries held."""
-        return sum(piece.pairs for share in (self._held, *self._shares) for piece in share)
-
     def add(self, log: int, batch: ClickBatch) -> None:
         self._held.append(_Piece(log, len(batch.rows), len(batch.pairs), lambda: batch))
         if self._file is None and _fit(self._held):
             return
         self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         while self._held:
-            self._write(self._held.pop(0), self._file)
+            self._share_out(self._held.pop(0))
 
     def batches(self, prepare: Callable[[int, ClickBatch], ClickBatch]) -> Iterator[ClickBatch]:
         """All clicks, each query's in the order read. `prepare` gets a log's number and a piece of it."""
         for pieces in self._groups():
             yield ClickBatch.concat([prepare(piece.log, piece.load()) for piece in pieces])
+
+    def keep(self, frame: pl.DataFrame) -> Callable[[], pl.DataFrame]:
+        """Hold a frame where the clicks are held. Returns the function that gives it back."""
+        if self._file is None:
+            return lambda: frame
+        start = self._file.seek(0, os.SEEK_END)
+        size = self._file.write(frame.write_ipc(None).getbuffer())
+        return partial(_read_frame, self._file, start, size)
 
     def _groups(self) -> Iterator[list[_Piece]]:
         group: list[_Piece] = []
@@ -68,7 +69,7 @@ class Spool(ExitStack):
         if group:
             yield group
 
-    def _write(self, piece: _Piece, file: BinaryIO) -> None:
+    def _share_out(self, piece: _Piece) -> None:
         batch = piece.load()
         pairs = batch.pairs.with_columns(share=pl.col("key").hash() % SHARES)
         places = pairs.select("share", pair=pl.int_range(pl.len(), dtype=pl.UInt32).over("share"))
@@ -76,7 +77,7 @@ class Spool(ExitStack):
         rows_by_share = rows.partition_by("share", as_dict=True, include_key=False)
         for (share,), its_pairs in pairs.partition_by("share", as_dict=True, include_key=False).items():
             its_rows = rows_by_share[(share,)]
-            load = _save(file, ClickBatch(its_pairs, its_rows))
+            load = partial(_load_batch, self.keep(its_pairs), self.keep(its_rows))
             self._shares[share].append(_Piece(piece.log, len(its_rows), len(its_pairs), load))
 
 
@@ -85,13 +86,10 @@ def _fit(pieces: list[_Piece]) -> bool:
     return rows <= BATCH_ROWS and pairs <= BATCH_PAIRS
 
 
-def _save(file: BinaryIO, batch: ClickBatch) -> Callable[[], ClickBatch]:
-    """Append a batch to the file. Returns the function that reads it back."""
-    start = file.seek(0, 2)
-    sizes = [file.write(frame.write_ipc(None).getbuffer()) for frame in (batch.pairs, batch.rows)]
+def _read_frame(file: BinaryIO, start: int, size: int) -> pl.DataFrame:
+    file.seek(start)
+    return pl.read_ipc(file.read(size))
 
-    def load() -> ClickBatch:
-        file.seek(start)
-        return ClickBatch(*(pl.read_ipc(file.read(size)) for size in sizes))
 
-    return load
+def _load_batch(pairs: Callable[[], pl.DataFrame], rows: Callable[[], pl.DataFrame]) -> ClickBatch:
+    return ClickBatch(pairs(), rows())

@@ -12,7 +12,7 @@ APPLICATION_ID = int.from_bytes(b"cmin")
 LOCK_WAIT_SECONDS = 120
 # Records run to hundreds of bytes, and load twice as fast into these as into pages of 4 kB.
 PAGE_BYTES = 16384
-CACHE_KILOBYTES = 8192
+CACHE_KILOBYTES = 32768
 
 
 def check_path(path: Path) -> None:
