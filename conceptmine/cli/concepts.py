@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from conceptmine.cli.context import library_of
+from conceptmine.cli.context import library_of, settings_of
 from conceptmine.cli.output import Out, counted, emit, emit_records, say, show, show_table
 from conceptmine.cli.reading import Columns, Encoding, read_options
 
@@ -142,8 +142,24 @@ def import_concepts(
 
 
 @app.command()
-def export(context: typer.Context, status: Statuses = None, out: Out = None) -> None:
+def export(
+    context: typer.Context,
+    status: Statuses = None,
+    form: Annotated[
+        Literal["table", "suggestions", "synonyms"],
+        typer.Option("--format", help="The last two are for a search server, and hold only served concepts."),
+    ] = "table",
+    out: Out = None,
+) -> None:
     """Write every concept. Candidates may hold text that only one user typed."""
+    if form != "table":
+        from conceptmine.suggestions import export_for_search
+
+        if status:
+            raise typer.BadParameter(f"{form} are only of served concepts", param_hint="--status")
+        written = export_for_search(form, out or "-", store=settings_of(context).store)
+        say(f"Exported the {form} of {counted(written, 'concept')}.")
+        return
     with library_of(context) as library:
         concepts = library.export(_statuses(status or ["all"]))
     emit(concepts, out)
