@@ -6,15 +6,27 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from conceptmine.concepts import Concept as Concept
     from conceptmine.demonstration import demo as demo
+    from conceptmine.engine import Engine as Engine
     from conceptmine.explanation import Explanation as Explanation
+    from conceptmine.http.app import create_app as create_app
+    from conceptmine.http.server import serve as serve
     from conceptmine.index_tagging import tag_index as tag_index
     from conceptmine.index_tagging import watch_index as watch_index
     from conceptmine.inspection import inspect as inspect
+    from conceptmine.intake import add_clicks as add_clicks
     from conceptmine.library import Library as Library
     from conceptmine.mining import MiningResult as MiningResult
     from conceptmine.mining import MiningSummary as MiningSummary
     from conceptmine.mining import mine as mine
+    from conceptmine.skos import as_skos as as_skos
     from conceptmine.storage.copying import copy_store as copy_store
+    from conceptmine.suggestions import export_for_search as export_for_search
+    from conceptmine.tagging import TaggingResult as TaggingResult
+    from conceptmine.tagging import explain as explain
+    from conceptmine.tagging import tag as tag
+    from conceptmine.taxonomy import export_taxonomy as export_taxonomy
+    from conceptmine.taxonomy import taxonomy_tree as taxonomy_tree
+    from conceptmine.taxonomy_import import import_taxonomy as import_taxonomy
     from conceptmine.topics import forget_topics as forget_topics
     from conceptmine.topics import train_topics as train_topics
     from conceptmine.training import TrainingResult as TrainingResult
@@ -43,6 +55,18 @@ _EXPORTS = {
     "copy_store": "conceptmine.storage.copying",
     "tag_index": "conceptmine.index_tagging",
     "watch_index": "conceptmine.index_tagging",
+    "tag": "conceptmine.tagging",
+    "explain": "conceptmine.tagging",
+    "TaggingResult": "conceptmine.tagging",
+    "taxonomy_tree": "conceptmine.taxonomy",
+    "export_taxonomy": "conceptmine.taxonomy",
+    "import_taxonomy": "conceptmine.taxonomy_import",
+    "as_skos": "conceptmine.skos",
+    "Engine": "conceptmine.engine",
+    "add_clicks": "conceptmine.intake",
+    "create_app": "conceptmine.http.app",
+    "serve": "conceptmine.http.server",
+    "export_for_search": "conceptmine.suggestions",
     "demo": "conceptmine.demonstration",
     "ConceptMineError": "miner.errors",
 }

@@ -13,10 +13,12 @@ from miner.errors import ConceptMineError
 from miner.logs import Input, ReadOptions, read_table
 from miner.logs.cleaning import MAX_QUERY_CHARACTERS
 from miner.text import tidy
-from streaming.concepts import CONCEPTS, STRINGS, read_families
+from streaming.articles import article_counts
+from streaming.concepts import CONCEPTS, read_families
 from streaming.decisions import DECISIONS
 from streaming.identity import concept_ids
 from streaming.store import Store, Where, read_all
+from streaming.taxonomy import read_concepts
 
 EVIDENCE = ("titles", "doc_ids")
 
@@ -31,8 +33,11 @@ class Imported:
 
 
 def export_concepts(store: Store, where: Sequence[Where]) -> pl.DataFrame:
+    broader = read_concepts(store).concepts.select(key="id", broader="broader")
+    articles = article_counts(store).rename({"id": "key"})
     imported = read_all(store, DECISIONS).select("key", *EVIDENCE)
     records = read_all(store, CONCEPTS, where).join(imported, on="key", how="left")
+    records = records.join(broader, on="key", how="left").join(articles, on="key", how="left")
     return records.sort("audience", "key", descending=[True, False]).select(
         pl.col("key").alias("id"),
         *(
@@ -48,9 +53,8 @@ def export_concepts(store: Store, where: Sequence[Where]) -> pl.DataFrame:
         ),
         pl.when(pl.col("variants").list.len() > 0).then("variants").otherwise(pl.concat_list("concept")),
         pl.col(*EVIDENCE).fill_null([]),
-        # The hierarchy and the count of tagged articles come from tagging, which no store has had yet.
-        broader=pl.lit([], STRINGS),
-        articles=pl.lit(0),
+        pl.col("broader").fill_null([]),
+        pl.col("articles").fill_null(0),
     )
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from conceptmine.concepts import Concept, as_concepts
-from streaming.concepts import Families, read_families
-from streaming.counts import add_up, unpack, with_audience, with_fair_clicks
-from streaming.documents import with_titles
+from streaming.clicked import clicked_documents
+from streaming.concepts import read_families
+from streaming.counts import add_up, unpack, with_audience
 from streaming.history import counts_by_day
 from streaming.publishing import IS_PUBLIC
 from streaming.queries import QUERIES
@@ -82,22 +82,6 @@ def explain(store: Store, record: pl.DataFrame) -> Explanation:
         titles=[TitleEvidence(*row) for row in _rows(titles.head(MOST_SHOWN), TitleEvidence)],
         window=window,
         days=[DayCounts(*row) for row in _rows(days, DayCounts)],
-    )
-
-
-def clicked_documents(store: Store, families: Families, members: pl.DataFrame) -> pl.DataFrame:
-    """Each `title` and `document` clicked or imported for each `root`, with its `clicks`, the most first."""
-    counts = with_fair_clicks(with_titles(store, unpack(members, "counts", "root")))
-    clicked = counts.filter(pl.col("clicks") > 0).select("root", "title", "document", "clicks")
-    decisions = families.decisions.join(families.ids, on="key")
-    titles = decisions.select("root", title="titles").explode("title")
-    documents = decisions.select("root", document="doc_ids").explode("document")
-    return (
-        pl.concat([clicked, titles, documents], how="diagonal")
-        .filter(pl.col("title").is_not_null() | pl.col("document").is_not_null())
-        .group_by("root", "title", "document")
-        .agg(pl.col("clicks").sum())
-        .sort("clicks", "title", "document", descending=[True, False, False], nulls_last=True)
     )
 
 

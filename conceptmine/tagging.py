@@ -12,10 +12,10 @@ from miner.logs import Inputs, ReadOptions, open_articles
 from streaming.articles import record_tags
 from streaming.examples import study
 from streaming.ingest import Progress, no_progress
-from streaming.snapshot import load_snapshot
+from streaming.served import load_served
+from streaming.snapshot import load_snapshot, make_tagger
 from streaming.store import Store
 from tagger.snapshot import Snapshot
-from tagger.tagging import THRESHOLD, Tagger
 from tagger.tags import QueryMeaning, as_frame
 
 # Bounds the memory that tagging takes, and lets the progress bar move.
@@ -77,9 +77,10 @@ def tag_batches(
     """As `tag`, for more articles than fit in memory. `summary` is filled in as the batches are taken."""
     source = open_articles(articles, options)
     with open_store(store) as opened:
+        summary.concepts = _require_concepts(opened)
+        progress("Learning from the articles", 0, None)
         study(opened, source.batches())
-        tagger = Tagger(usable_snapshot(opened), min_score=THRESHOLD if min_score is None else min_score)
-        summary.concepts = len(tagger.snapshot.concepts)
+        tagger = make_tagger(opened, min_score=min_score, semantic=semantic)
         for batch in source.batches():
             for part in batch.iter_slices(BATCH_ARTICLES):
                 tags = as_frame(tagger.tag(part))
@@ -98,15 +99,21 @@ def explain(
 ) -> list[QueryMeaning]:
     """The concepts, entities and topic of each query."""
     with open_store(store) as opened:
-        return Tagger(usable_snapshot(opened)).explain([queries] if isinstance(queries, str) else queries)
+        _require_concepts(opened)
+        tagger = make_tagger(opened, min_score=min_score)
+    return tagger.explain([queries] if isinstance(queries, str) else queries)
 
 
 def usable_snapshot(store: Store) -> Snapshot:
     """The store's snapshot, or an error if it could tag nothing."""
-    snapshot = load_snapshot(store)
-    if snapshot.concepts.is_empty():
+    _require_concepts(store)
+    return load_snapshot(store)
+
+
+def _require_concepts(store: Store) -> int:
+    if not (count := load_served(store).count):
         raise ConceptMineError(
             "The store has no published or approved concept to tag with. "
             "Run `conceptmine mine LOG` or `conceptmine concepts import FILE`, or name another --store."
         )
-    return snapshot
+    return count

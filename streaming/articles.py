@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from streaming.examples import forget_examples
 from streaming.store import ABSENT, Collection, Order, Store, Where, keys_of
 from tagger.tags import TAGS, ArticleTags, as_frame
 
@@ -46,6 +47,7 @@ def forget_articles(store: Store, ids: Sequence[str]) -> int:
     while not stored.is_empty():
         store.delete(TAGGED, stored)
         stored = store.get(TAGGED, stored["key"])
+    forget_examples(store, ids)
     return count
 
 

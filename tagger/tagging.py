@@ -4,38 +4,124 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from tagger.agreement import Naming
+from tagger.candidates import Gathered, gather
+from tagger.membership import members_of
+from tagger.mentions import KnownNames, Mentions
+from tagger.packing import unpack
+from tagger.queries import QueryReader
+from tagger.readings import Reading
+from tagger.semantic import Encoder, Meanings, Openings
+from tagger.signals import Case, judge
 from tagger.snapshot import Snapshot
-from tagger.tags import ArticleTags, ConceptTag, QueryMeaning
+from tagger.tags import ArticleTags, ConceptTag, Entity, QueryMeaning, Reason
 
 # A tag is given when it is more likely right than wrong.
 THRESHOLD = 0.5
-LONGEST_NAME = 6
+# Enough to spread the cost of each array operation, few enough for the articles' words to stay in cache.
+BATCH_ARTICLES = 500
+SHARED_WORDS_SHOWN = 5
+# An entity is a member when that is more likely than not, the doubt about the tag included.
+LEAST_MEMBERSHIP = 0.6
 
 
 class Tagger:
     """Safe to share between threads. Tags depend on the article and the snapshot, never on the batch."""
 
-    def __init__(self, snapshot: Snapshot, *, min_score: float = THRESHOLD) -> None:
+    def __init__(
+        self, snapshot: Snapshot, *, min_score: float = THRESHOLD, encoder: Encoder | None = None
+    ) -> None:
+        """With an `encoder`, nearness in meaning counts too."""
         self.snapshot = snapshot
         self.min_score = min_score
-        self._ids = {name.lower(): id_ for id_, name in snapshot.names.items()}
+        self._model = model = snapshot.model
+        self._known = KnownNames({key: member.name for key, member in model.members.items()})
+        self._queries = QueryReader(snapshot, self._known, min_score)
+        self._meanings = None
+        if encoder and model.ids:
+            self._meanings = Meanings(model.names, unpack(model.openings, Openings), encoder)
 
     def tag(self, articles: pl.DataFrame) -> list[ArticleTags]:
-        """The tags of each `id`, `title` and `text`, in order. A `topic`, if there is one, is kept."""
-        return [
-            ArticleTags(row["id"], row["title"], self._named(row["title"]), [], [], row.get("topic"), [])
-            for row in articles.iter_rows(named=True)
-        ]
+        """The tags of each `id`, `title` and `text`, in order. A `url` and a `topic` are used if there."""
+        tags: list[ArticleTags] = []
+        for batch in articles.iter_slices(BATCH_ARTICLES):
+            tags += map(self._decide, batch["id"].to_list(), self.gather(batch), self._topics(batch))
+        return tags
 
     def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
-        return [QueryMeaning(query, self._named(query), [], [], None) for query in queries]
+        """The concepts, entities and topic of each query."""
+        return [self._queries.explain(query) for query in queries]
 
-    def _named(self, text: str) -> list[ConceptTag]:
-        words = text.lower().split()
-        spans = (
-            " ".join(words[start : start + size])
-            for size in range(LONGEST_NAME, 0, -1)
-            for start in range(len(words) - size + 1)
+    def gather(self, articles: pl.DataFrame) -> list[Gathered]:
+        """All that speaks for each article's possible concepts, before any is judged."""
+        return gather(articles, self._model, self._known, self._meanings)
+
+    def _topics(self, articles: pl.DataFrame) -> list[str | None]:
+        given = articles["topic"].to_list() if "topic" in articles.columns else [None] * len(articles)
+        topics: list[str | None] = [topic or None for topic in given]
+        lacking = [row for row, topic in enumerate(topics) if topic is None]
+        if lacking and self.snapshot.topics:
+            titles, texts = (articles[name].gather(lacking).fill_null("") for name in ("title", "text"))
+            for row, topic in zip(lacking, self.snapshot.topics.predict(titles, texts), strict=True):
+                topics[row] = topic
+        return topics
+
+    def _decide(self, id_: str, gathered: Gathered, topic: str | None) -> ArticleTags:
+        model, reading, mentions = self._model, gathered.reading, gathered.mentions
+        tags, broader = [], set()
+        member_of: dict[str, list[str]] = {key: [] for key in mentions.entities}
+        for number, case in gathered.cases.items():
+            score, reason, naming = judge(case)
+            if score < self.min_score or not score:
+                continue
+            evidence = self._evidence(number, case, reason, naming, gathered)
+            tags.append(ConceptTag(model.ids[number], model.names[number], round(score, 3), reason, evidence))
+            broader.update(case.concept.broader)
+            for key in _members(case, gathered, score):
+                member_of[key].append(model.ids[number])
+        return ArticleTags(
+            id=id_,
+            title=reading.title.text,
+            concepts=sorted(tags, key=lambda tag: (-tag.score, tag.id)),
+            broader=sorted(broader.difference(tag.id for tag in tags)),
+            entities=[_entity(each, reading, member_of[key]) for key, each in mentions.entities.items()],
+            topic=topic,
+            keyphrases=[] if tags else mentions.keyphrases,
         )
-        found = {self._ids[span]: span for span in spans if span in self._ids}
-        return [ConceptTag(id_, self.snapshot.names[id_], 0.9, "name", span) for id_, span in found.items()]
+
+    def _evidence(
+        self, number: int, case: Case, reason: Reason, naming: Naming | None, gathered: Gathered
+    ) -> str:
+        reading, candidate, entities = case.reading, case.candidate, gathered.mentions.entities
+        if reason == "name" and naming:
+            return naming.name
+        if reason == "definition":
+            words = reading.definition
+            return reading.text.slice(words.start, words.stop) if words else reading.title.text
+        if reason == "entity":
+            return ", ".join(entities[key].name for key, *_ in candidate.members)
+        if reason == "inference" and candidate.inference:
+            return entities[candidate.inference.entity].name
+        if reason != "near":
+            return ""
+        profiles = self._model.text_profiles if candidate.text_cosine else self._model.title_profiles
+        terms = {word.root: word.term for word in [*reading.text.words, *reading.title.words]}
+        shared = [terms[root] for root in profiles.of(number) if root in terms]
+        return ", ".join(shared[:SHARED_WORDS_SHOWN])
+
+
+def _members(case: Case, gathered: Gathered, score: float) -> set[str]:
+    """The keys of the entities that a tag shows to belong to its concept."""
+    candidate = case.candidate
+    chances = members_of(case.concept, case.reading, gathered.mentions)
+    members = {key for key, chance in chances.items() if chance * score >= LEAST_MEMBERSHIP}
+    members.update(key for key, belongs, *_ in candidate.members if belongs >= LEAST_MEMBERSHIP)
+    if candidate.inference and candidate.inference.is_stated:
+        members.add(candidate.inference.entity)
+    return members
+
+
+def _entity(mentions: Mentions, reading: Reading, member_of: list[str]) -> Entity:
+    passage = reading.title if mentions.field == "title" else reading.text
+    start, end = passage.offsets(mentions.first, mentions.stop)
+    return Entity(mentions.name, mentions.score, mentions.field, start, end, tuple(sorted(member_of)))

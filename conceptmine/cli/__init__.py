@@ -18,6 +18,7 @@ COMMANDS: dict[str, str] = {
     "mine": "mine:mine",
     "concepts": "concepts:app",
     "tag": "tag:tag",
+    "taxonomy": "taxonomy:app",
     "serve": "serve:serve",
     "train": "train:train",
     "evaluate": "train:evaluate",

@@ -27,5 +27,8 @@ def settings_of(context: typer.Context, **options: object) -> "Settings":
 
 def library_of(context: typer.Context) -> "Library":
     from conceptmine.library import Library
+    from streaming.heads import refresh_heads
 
-    return Library(settings_of(context).store)
+    library = Library(settings_of(context).store)
+    refresh_heads(library.store)
+    return library

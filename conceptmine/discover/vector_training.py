@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from conceptmine.discover.corpus import SegmenterName, read_corpus, segmenter_for
-from conceptmine.explanation import clicked_documents
 from conceptmine.storage import StoreLocation, open_store
 from discovery.meanings import Meanings
 from discovery.space import Space
@@ -14,6 +13,7 @@ from discovery.words import MIN_COUNT
 from miner.arrays import Floats
 from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions
+from streaming.clicked import clicked_documents
 from streaming.concepts import CONCEPTS, read_families
 from streaming.publishing import SERVED
 from streaming.queries import QUERIES

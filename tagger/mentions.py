@@ -1,0 +1,162 @@
+"""The names and noun phrases of an article: known entities by an automaton, new ones by their shape."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Literal
+
+import ahocorasick
+
+from tagger.passages import Passage
+from tagger.readings import Reading
+from tagger.terms import HAS_HAN, NAME, PLURAL, listed
+
+Field = Literal["title", "text"]
+
+# New names and keyphrases are looked for in this many words. A key entity is introduced by then.
+LEAD_WORDS = 200
+MAX_NAME_WORDS = 8
+
+_CAPITALS = "[NPMGADVR]"
+_NAME = re.compile(rf"{_CAPITALS}(?:-?{_CAPITALS}|-?9|-[a-z]|o(?={_CAPITALS}))*")
+# Where every word has a capital, only one that no dictionary knows shows a name.
+_NAME_AMONG_CAPITALS = re.compile(r"M(?:-?[M9]|-[A-Z])*(?:[NAV](?![NPGV]))?9?")
+_CHINESE_NAME = re.compile(r"M(?:-?[Mm]|(?<=M)9(?![a-z]))*|(?<=\()[^().,]{1,8}(?=\))")
+_NOUN_PHRASE = re.compile(r"(?:[nmga]-?){0,2}[npm](?![npm-])")
+
+
+@dataclass
+class Mentions:
+    """All that an article says of one name or phrase. Spans are of words."""
+
+    name: str
+    field: Field
+    first: int
+    stop: int
+    """Its first mention."""
+    is_name: bool
+    is_known: bool = False
+    is_subject: bool = False
+    """The title is its name."""
+    in_text: list[tuple[int, int]] = field(default_factory=list)
+    score: float = 0.0
+
+
+class KnownNames:
+    def __init__(self, names: Mapping[str, str]) -> None:
+        """`names` has each name as it is written, by its `Passage.key`."""
+        self._automaton = ahocorasick.Automaton()
+        for key, name in names.items():
+            self._automaton.add_word(key, (key, name))
+        self._automaton.make_automaton()
+
+    def find(self, passage: Passage, *, any_case: bool = False) -> Iterator[tuple[str, str, int, int]]:
+        """The key, name and span of each longest match of whole words."""
+        if not len(self._automaton) or not (matches := list(self._automaton.iter(passage.key()))):
+            return
+        starts = [0, *accumulate(map(len, passage.keys))]
+        spans = sorted((end + 1 - len(key), -end - 1, key, name) for end, (key, name) in matches)
+        taken = 0
+        for start, negative_end, key, name in spans:
+            first, stop = bisect_left(starts, start + 1) - 1, bisect_left(starts, -negative_end)
+            if first < taken or starts[first] != start or starts[stop] != -negative_end:
+                continue
+            # `Rust` is a language, and `rust` is not.
+            is_common = passage.shapes[first:stop].islower() and NAME not in passage.shapes[first:stop]
+            if is_common and not any_case and name != name.lower() and stop - first == 1:
+                continue
+            taken = stop
+            yield key, name, first, stop
+
+
+def find_mentions(reading: Reading, known: KnownNames) -> dict[str, Mentions]:
+    """By key, in the order found: the subject, known entities, other names, then noun phrases."""
+    found: dict[str, Mentions] = {}
+    title, text = reading.title, reading.text
+    if subject := _subject(reading):
+        found[title.key(*subject)] = Mentions(title.slice(*subject), "title", *subject, True, is_subject=True)
+
+    covered = bytearray(len(text.words))
+    for key, name, first, stop in known.find(title):
+        found.setdefault(key, Mentions(name, "title", first, stop, True)).is_known = True
+    for key, name, first, stop in known.find(text):
+        mentions = found.setdefault(key, Mentions(name, "text", first, stop, True))
+        mentions.is_known = True
+        mentions.in_text.append((first, stop))
+        covered[first:stop] = b"\1" * (stop - first)
+
+    for is_name, spans in (True, _names(text)), (False, _noun_phrases(text)):
+        for first, stop in spans:
+            if covered.find(1, first, stop) < 0:
+                if (key := text.key(first, stop)) not in found:
+                    found[key] = Mentions(text.slice(first, stop), "text", first, stop, is_name)
+                found[key].in_text.append((first, stop))
+    if not reading.is_product:
+        _add_from_title(reading, found)
+    return found
+
+
+def _subject(reading: Reading) -> tuple[int, int] | None:
+    """The span of the title that names the article's subject, if the title is no headline."""
+    title = reading.title
+    if reading.is_product:
+        return 0, len(title.words)
+    stop = len(title.shapes.partition("(")[0])
+    shapes = title.shapes[:stop]
+    if not 0 < stop <= MAX_NAME_WORDS or (shapes[-1] in f"{PLURAL}P" and stop > 1 and "M" not in shapes):
+        return None
+    if not listed("heads", "about").isdisjoint(reading.phrase.terms):
+        return None
+    if title.key(0, stop) in reading.text.key():
+        return 0, stop
+    # `Pablo Picasso` may be `Pablo Ruiz Picasso` in the text.
+    return (0, stop) if re.fullmatch(r"[A-Z9o.-]*M[A-Z9o.-]*", shapes) and stop <= 4 else None
+
+
+def _names(text: Passage) -> Iterator[tuple[int, int]]:
+    is_chinese = bool(text.words) and HAS_HAN.search(text.text, 0, 100)
+    for match in (_CHINESE_NAME if is_chinese else _NAME).finditer(text.shapes, 0, LEAD_WORDS):
+        first, stop = match.span()
+        if is_chinese:
+            if text.shapes[first - 1] != "(" or text.words[first - 1].term == "《":
+                yield first, stop
+            continue
+        opens_sentence = first == 0 or text.shapes[first - 1] == "."
+        is_plain_word = stop - first == 1 and match.group() != "M"
+        if stop - first <= MAX_NAME_WORDS and not (
+            is_plain_word and (opens_sentence or match.group() == "A")
+        ):
+            yield first, stop
+
+
+def _noun_phrases(text: Passage, limit: int = LEAD_WORDS) -> Iterator[tuple[int, int]]:
+    for match in _NOUN_PHRASE.finditer(text.shapes, 0, limit):
+        if match.end() - match.start() > 1 or text.words[match.start()].size > 1:
+            yield match.span()
+
+
+def _add_from_title(reading: Reading, found: dict[str, Mentions]) -> None:
+    """Note which mentions stand in the title, and add the names and phrases that only the title has."""
+    title, title_key = reading.title, reading.title.key()
+    starts = [0, *accumulate(map(len, title.keys))]
+    covered = bytearray(len(title.words))
+    for key, mentions in found.items():
+        if mentions.field == "text" and (start := title_key.find(key)) >= 0:
+            first, stop = bisect_left(starts, start + 1) - 1, bisect_left(starts, start + len(key))
+            mentions.field, mentions.first, mentions.stop = "title", first, stop
+        if mentions.field == "title" and mentions.is_name:
+            covered[mentions.first : mentions.stop] = b"\1" * (mentions.stop - mentions.first)
+
+    has_lower_case = HAS_HAN.search(title.text) or re.search("[npgadv]", title.shapes)
+    names = (
+        _names(title) if has_lower_case else (m.span() for m in _NAME_AMONG_CAPITALS.finditer(title.shapes))
+    )
+    for is_name, spans in (True, names), (False, _noun_phrases(title)):
+        for first, stop in spans:
+            while stop > first and title.words[stop - 1].term in listed("heads", "about"):
+                stop -= 1
+            if stop > first and covered.find(1, first, stop) < 0:
+                mentions = Mentions(title.slice(first, stop), "title", first, stop, is_name)
+                found.setdefault(title.key(first, stop), mentions)

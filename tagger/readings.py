@@ -1,0 +1,136 @@
+"""An article as tagging reads it: its title, its opening, what it says its subject is, and its words."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from tagger.passages import Passage
+from tagger.phrases import MEASURE, Phrase, Zone, parse
+from tagger.terms import HAS_HAN, NAME, listed, root_of
+
+# What an article is about is plain by then. Reading no further bounds the time that any article takes.
+OPENING_CHARACTERS = 5_000
+
+# How many more times a word counts for standing in the title, in the definition and in the lead.
+TITLE_COUNTS, DEFINITION_COUNTS, LEAD_COUNTS = 2, 3, 2
+LEAD_WORDS = 60
+# The kind of thing that the subject is counts as a word of its own, this many times.
+KIND_COUNTS = 3
+KIND_MARK = "="
+
+# A definition follows a mention of the title by at most this many words, with room for dates and aliases.
+SUBJECT_REACH = 50
+_COPULA = re.compile(r"b[rf]?(?:t|(?=o|[a9d-]*[pN]))")
+_DEFINITION = re.compile(r"[^.]{1,24}")
+_CHINESE_DEFINITION = re.compile(r"[^.,]{1,24}")
+_NOUN_PHRASE = re.compile(r"(?i)[tf]*(?:[adgr9-]*[npmav](?:(?=-)-[a-z9])*)+|[tf]*g")
+_TO_NEXT_NOUN_PHRASE = re.compile(r",?c|,")
+
+
+class Reading:
+    def __init__(self, title: str, text: str = "") -> None:
+        self.title = Passage(title)
+        self.text = Passage(text[:OPENING_CHARACTERS])
+        self.phrase: Phrase = parse(self.title)
+
+    @cached_property
+    def title_roots(self) -> set[str]:
+        """With the implied ones."""
+        return set(map(root_of, self.phrase.places))
+
+    @cached_property
+    def is_product(self) -> bool:
+        """Whether the title is a catalogue's, such as `Rheem 40 Gal. Gas Water Heater`, and no headline."""
+        phrase, shapes = self.phrase, self.title.shapes
+        if len(phrase.terms) < 3 or HAS_HAN.search(self.title.text) or re.search("[tbTB]", shapes[1:]):
+            return False
+        if not listed("heads", "about").isdisjoint(phrase.terms) or re.search("[:?!]", self.title.text):
+            return False
+        is_measured = any(" " in term or "x" in term for term in self._measures)
+        is_capitalised = not any(shape.islower() and len(term) > 2 for shape, term in self._main_words)
+        return is_measured or (is_capitalised and (shapes[0] == NAME.upper() or not self.text.words))
+
+    @cached_property
+    def definition(self) -> range:
+        """The words of the text that say what the subject is: `a seabird of the tern family`."""
+        roots, title = self.text.roots, self.title_roots
+        for copula in _COPULA.finditer(self.text.shapes):
+            start = copula.start()
+            if not title.isdisjoint(roots[max(start - SUBJECT_REACH, 0) : start]):
+                is_chinese = HAS_HAN.match(self.text.words[start].term)
+                if is_chinese and not copula.group().endswith("t"):
+                    continue
+                pattern = _CHINESE_DEFINITION if is_chinese else _DEFINITION
+                if rest := pattern.match(self.text.shapes, start + 1):
+                    return range(*rest.span())
+        return range(0)
+
+    @cached_property
+    def definition_roots(self) -> set[str]:
+        return set(self.text.roots[self.definition.start : self.definition.stop]) - {""}
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        """The roots of what the subject is: `painter` and `sculptor`, or a product's head."""
+        if self.is_product:
+            return [self.phrase.roots[self.phrase.head]]
+        if not self.definition:
+            return []
+        words, place, stop = self.text.words, self.definition.start, self.definition.stop
+        if HAS_HAN.match(words[place - 1].term):
+            return [word.root for word in words[place:stop] if word.root][-1:]
+        shapes, kinds = self.text.shapes, []
+        place += len(shapes[place:stop]) - len(shapes[place:stop].lstrip("rfo"))
+        while noun_phrase := _NOUN_PHRASE.match(shapes, place, stop):
+            head, place = words[noun_phrase.end() - 1], noun_phrase.end()
+            if head.term in listed("heads", "transparent") and shapes[place : place + 1] == "o":
+                place += 1
+                continue
+            kinds.append(head.root)
+            if not (link := _TO_NEXT_NOUN_PHRASE.match(shapes, place, stop)):
+                break
+            place = link.end()
+        return [kind for kind in kinds if kind]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each root counts. Empty for an article without text."""
+        roots = self.text.roots
+        if not roots:
+            return Counter()
+        emphasised = [
+            *self.title.roots * TITLE_COUNTS,
+            *list(dict.fromkeys(roots[:LEAD_WORDS])) * LEAD_COUNTS,
+            *roots[self.definition.start : self.definition.stop] * DEFINITION_COUNTS,
+            *[KIND_MARK + kind for kind in self.kinds] * KIND_COUNTS,
+        ]
+        counts = Counter(roots + emphasised)
+        del counts[""]
+        return counts
+
+    @cached_property
+    def title_counts(self) -> dict[str, int]:
+        return dict.fromkeys(self.phrase.roots, 1)
+
+    @cached_property
+    def text_phrase(self) -> Phrase:
+        """The text with its measures read. It is slow, and needed only for a concept that has a measure."""
+        return parse(self.text)
+
+    def holds(self, term: str) -> bool:
+        if term in self.phrase.places or root_of(term) in self.counts:
+            return True
+        return not term.isalpha() and bool(self.text.words) and term in self.text_phrase.places
+
+    @property
+    def _measures(self) -> list[str]:
+        return [
+            term
+            for term, shape in zip(self.phrase.terms, self.phrase.shapes, strict=True)
+            if shape == MEASURE
+        ]
+
+    @property
+    def _main_words(self) -> list[tuple[str, str]]:
+        parts = zip(self.phrase.shapes, self.phrase.terms, self.phrase.zones, strict=True)
+        return [(shape, term) for shape, term, zone in parts if zone is Zone.MAIN]

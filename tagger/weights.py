@@ -1,0 +1,35 @@
+"""The log-odds that each signal adds."""
+
+# A title that holds all the words of a name.
+NAMED = 1.4
+NAMED_AND_NEAR = 3.0
+UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -2.2, -2.2, -1.3, -3.0, -1.0
+
+# A title that lacks some, but is near the clicked titles.
+TITLE, TITLE_COSINE = -3.5, 9.0
+LACKING_WORD, LACKING_SHARE = -0.5, -4.0
+
+# Known entities of the concept.
+ENTITY, IN_FOCUS, MEMBER, MEMBERS_SHARE, ENTITY_AND_NEAR = -3.6, 2.6, 1.0, 3.0, 4.0
+ENOUGH_MEMBERS = 3
+
+# The name's words around a new entity.
+INFERENCE, LOG_CHANCE, SALIENCE, SEVERAL_WORDS, AS_PHRASE, STATED = -3.4, 0.25, 2.2, 2.0, 1.0, 1.8
+
+# From this cosine up, the words explain a tag without their meaning.
+PLAINLY_NEAR = 0.2
+
+TEXT_FEATURES = (
+    *("bias", "log cosine", "coherence", "guessed", "kind", "other kind", "defined", "name's weight"),
+    *("lacks head", "lacks modifier", "meaning of articles", "meaning of name"),
+)
+_TEXT = {
+    (True, False): (6.0, 4.0, -3.0, 0.0, 1.5, -0.3, 0.5, 0.0, -0.5, -3.0),
+    (False, False): (-4.0, 0.0, 0.0, 0.0, 1.5, -0.5, 2.0, 5.0, 0.0, 0.0),
+    (True, True): (6.0, 4.0, -3.0, 0.0, 1.5, -0.3, 0.5, 0.0, -0.5, -3.0, 0.0, 0.0),
+    (False, True): (-4.0, 0.0, 0.0, 0.0, 1.5, -0.5, 2.0, 5.0, 0.0, 0.0, 0.0, 0.0),
+}
+
+
+def for_text(*, has_articles: bool, semantic: bool) -> tuple[float, ...]:
+    return _TEXT[has_articles, semantic]
