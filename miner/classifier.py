@@ -5,6 +5,7 @@ matrix product.
 """
 
 import warnings
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,10 @@ from miner.arrays import Bools, Floats, Ints, padded
 
 NETWORKS = 3
 HIDDEN_UNITS = 24
+# The networks already read the numbers, so their direct weights are held small.
+LINEAR_SCALE = 0.3
+# How many labels it takes to outweigh the trust in a classifier that is being corrected.
+ANCHOR_ROWS = 1000
 # Inputs and weights are rounded to these steps, so that every sum is exact in single precision and a
 # row scores the same in any batch, whatever order the matrix product adds in.
 INPUT_STEP = 2.0**-6
@@ -76,65 +81,98 @@ class Classifier:
     def probability(self, features: Features) -> Doubles:
         return 1 / (1 + np.exp(-np.clip(self.log_odds(features), -30, 30)))
 
-    def blend(self, other: "Classifier", share: float) -> "Classifier":
-        """A classifier that takes `share` of its log-odds from the other."""
+    def corrected(self, trust: float, correction: "Classifier") -> "Classifier":
+        """The classifier whose log-odds are `trust` times these, plus the correction's."""
 
-        def mix(own: Floats, others: Floats) -> Floats:
+        def add(own: Floats, others: Floats) -> Floats:
             size = max(len(own), len(others))
-            return _rounded(padded(own, size) * (1 - share) + padded(others, size) * share, WEIGHT_STEP)
+            return _rounded(padded(own, size) * trust + padded(others, size), WEIGHT_STEP)
 
         return Classifier(
-            hidden=np.hstack((self.hidden, other.hidden)),
-            hidden_bias=np.hstack((self.hidden_bias, other.hidden_bias)),
-            output=_rounded(np.hstack((self.output * (1 - share), other.output * share)), WEIGHT_STEP),
-            linear=mix(self.linear, other.linear),
-            bags=tuple(map(mix, self.bags, other.bags)),
-            bias=self.bias * (1 - share) + other.bias * share,
+            hidden=np.hstack((self.hidden, correction.hidden)),
+            hidden_bias=np.hstack((self.hidden_bias, correction.hidden_bias)),
+            output=_rounded(np.hstack((self.output * trust, correction.output)), WEIGHT_STEP),
+            linear=add(self.linear, correction.linear),
+            bags=tuple(map(add, self.bags, correction.bags)),
+            bias=self.bias * trust + correction.bias,
         )
 
 
-def fit_classifier(features: Features, right: Bools, weight: Doubles, bag_scale: float) -> Classifier:
-    """`bag_scale` is how freely the weights of single codes may grow, beside those of the numbers."""
+def fit_classifier(
+    features: Features, right: Bools, weight: Doubles, bag_scale: float, base: Classifier | None
+) -> Classifier:
+    """Fit from nothing, or fit a correction to `base`.
+
+    `bag_scale` is how freely the weights of single codes may grow.
+    """
     from scipy import sparse
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
-    from sklearn.neural_network import MLPClassifier
 
     numbers = _rounded(features.numbers, INPUT_STEP)
-    with warnings.catch_warnings():
-        # Stopping early is what keeps the networks from learning the labels' noise.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        networks = [
-            MLPClassifier((HIDDEN_UNITS,), alpha=0.03, max_iter=30, random_state=seed).fit(
-                numbers, right, weight
-            )
-            for seed in range(NETWORKS)
-        ]
-        hidden = _rounded(np.hstack([network.coefs_[0] for network in networks]), WEIGHT_STEP)
-        hidden_bias = _rounded(np.hstack([network.intercepts_[0] for network in networks]), WEIGHT_STEP)
-        # Scaled by their outputs' weights, the units reach the regression as the networks value them.
-        value = np.abs(np.hstack([network.coefs_[1][:, 0] for network in networks]))
-        codes = [
-            sparse.csr_array(
-                (np.full(len(bag.row), bag_scale), (bag.row, bag.code)),
-                shape=(len(numbers), bag.code.max(initial=0) + 2),
-            )
-            for bag in features.bags
-        ]
-        blocks = [sparse.csr_array(_activations(numbers, hidden, hidden_bias) * value), numbers * 0.3, *codes]
-        regression = LogisticRegression(max_iter=300).fit(sparse.hstack(blocks, "csr"), right, weight)
+    hidden, hidden_bias, value = _fit_networks(numbers, right, weight)
+    codes = [
+        sparse.csr_array(
+            (np.full(len(bag.row), bag_scale), (bag.row, bag.code)),
+            shape=(len(numbers), bag.code.max(initial=0) + 2),
+        )
+        for bag in features.bags
+    ]
+    prior = base.log_odds(features) if base else np.zeros(len(numbers))
+    active = _activations(numbers, hidden, hidden_bias)
+    blocks = [sparse.csr_array(prior[:, None]), active * value, numbers * LINEAR_SCALE, *codes]
+    table = sparse.hstack(blocks, "csr")
+    if base:
+        anchor_odds, anchor_right, anchor_weight = _anchors()
+        anchors = sparse.csr_array(anchor_odds[:, None])
+        anchors.resize((len(anchor_odds), table.shape[1]))
+        table = sparse.vstack((table, anchors))
+        right, weight = np.append(right, anchor_right), np.append(weight, anchor_weight)
+    with _stopping_early():
+        regression = LogisticRegression(max_iter=300).fit(table, right, weight)
 
-    output, linear, *bags = np.split(
-        regression.coef_[0], np.cumsum([block.shape[1] for block in blocks])[:-1]
-    )
-    return Classifier(
+    widths = np.cumsum([block.shape[1] for block in blocks])
+    trust, output, linear, *bags = np.split(regression.coef_[0], widths[:-1])
+    fitted = Classifier(
         hidden,
         hidden_bias,
         _rounded(output * value, WEIGHT_STEP),
-        _rounded(linear * 0.3, WEIGHT_STEP),
+        _rounded(linear * LINEAR_SCALE, WEIGHT_STEP),
         tuple(_rounded(weights * bag_scale, WEIGHT_STEP) for weights in bags),
         float(regression.intercept_[0]),
     )
+    return base.corrected(float(trust[0]), fitted) if base else fitted
+
+
+def _fit_networks(numbers: Floats, right: Bools, weight: Doubles) -> tuple[Floats, Floats, Floats]:
+    """The hidden units' weights and biases, and how much their networks value each."""
+    from sklearn.neural_network import MLPClassifier
+
+    networks = [
+        MLPClassifier((HIDDEN_UNITS,), alpha=0.03, max_iter=30, random_state=seed) for seed in range(NETWORKS)
+    ]
+    with _stopping_early():
+        for network in networks:
+            network.fit(numbers, right, weight)
+    return (
+        _rounded(np.hstack([network.coefs_[0] for network in networks]), WEIGHT_STEP),
+        _rounded(np.hstack([network.intercepts_[0] for network in networks]), WEIGHT_STEP),
+        np.abs(np.hstack([network.coefs_[1][:, 0] for network in networks])),
+    )
+
+
+def _anchors() -> tuple[Doubles, Bools, Doubles]:
+    """Rows that have only the base's log-odds, and are right just as often as those say."""
+    log_odds = np.linspace(-5, 5, 11)
+    chance = 1 / (1 + np.exp(-log_odds))
+    weight = np.append(chance, 1 - chance) * ANCHOR_ROWS / len(log_odds)
+    return np.tile(log_odds, 2), np.repeat([True, False], len(log_odds)), weight
+
+
+def _stopping_early() -> AbstractContextManager[object]:
+    """Stopping before convergence is what keeps a model from learning the labels' noise."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
 
 
 def _activations(numbers: Floats, hidden: Floats, bias: Floats) -> Floats:

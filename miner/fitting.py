@@ -23,7 +23,7 @@ from miner.text import query_key
 FOLDS = 4
 # A word in fewer queries would be learned by heart.
 MIN_WORD_QUERIES = 3
-# How many examples weigh as much as the shipped model, when the two are blended.
+# How many examples weigh as much as the shipped CRFs, when the two are blended.
 EXAMPLES_TO_EQUAL_SHIPPED = 500
 # With fewer examples of either answer, a decision is left as it is.
 MIN_EXAMPLES = 10
@@ -44,10 +44,11 @@ class _Fold:
 def fit_language(
     rows: pl.DataFrame, model: MinerModel, hints: WordHints, base: LanguageModel | None
 ) -> LanguageModel:
-    """Fit to prepared rows with a `concept` and a `weight`, and blend the result into `base`."""
+    """Fit to prepared rows with a `concept` and a `weight`, from nothing or on top of `base`."""
     words = extend_words(rows, model, base.words if base else ())
     positive = pl.col("concept").is_not_null()
-    share = _share(rows["concept"].count())
+    concepts = rows["concept"].count()
+    share = concepts / (concepts + EXAMPLES_TO_EQUAL_SHIPPED)
 
     def crfs(examples: pl.DataFrame) -> Crfs:
         return fit_crfs(examples.filter(positive), model, words, base, share)
@@ -58,12 +59,8 @@ def fit_language(
         _read_fold(rows.filter(fold=number), model, words, crfs(rows.filter(pl.col("fold") != number)))
         for number in range(FOLDS)
     ]
-    ranker = _fit_ranker(folds, base, share)
+    ranker = _fit_ranker(folds, base)
     return LanguageModel(words, hints, *crfs(rows), ranker, _fit_gate(folds, ranker, hints, base))
-
-
-def _share(examples: int) -> float:
-    return examples / (examples + EXAMPLES_TO_EQUAL_SHIPPED)
 
 
 def extend_words(rows: pl.DataFrame, model: MinerModel, words: tuple[str, ...]) -> tuple[str, ...]:
@@ -130,7 +127,7 @@ def _read_fold(rows: pl.DataFrame, model: MinerModel, words: tuple[str, ...], cr
     return _Fold(rows, batch, candidates, candidate_features(batch, candidates))
 
 
-def _fit_ranker(folds: list[_Fold], base: LanguageModel | None, share: float) -> Classifier:
+def _fit_ranker(folds: list[_Fold], base: LanguageModel | None) -> Classifier:
     parts, answers = [], []
     for fold in folds:
         query = fold.candidates.query
@@ -143,8 +140,8 @@ def _fit_ranker(folds: list[_Fold], base: LanguageModel | None, share: float) ->
     right = np.concatenate(answers)
     if base and min(right.sum(), (~right).sum()) < MIN_EXAMPLES:
         return base.ranker
-    ranker = fit_classifier(stack(parts), right, np.ones(len(right)), RANKER_BAG_SCALE)
-    return base.ranker.blend(ranker, share) if base else ranker
+    weight = np.ones(len(right))
+    return fit_classifier(stack(parts), right, weight, RANKER_BAG_SCALE, base.ranker if base else None)
 
 
 def _fit_gate(
@@ -153,8 +150,7 @@ def _fit_gate(
     rows = pl.concat(fold.rows for fold in folds)
     holds = rows["concept"].is_not_null().to_numpy()
     # Labels that all hold a concept would teach it to accept everything.
-    rarer = int(min(holds.sum(), (~holds).sum()))
-    if base and rarer < MIN_EXAMPLES:
+    if base and min(holds.sum(), (~holds).sum()) < MIN_EXAMPLES:
         return base.gate
     parts = []
     for fold in folds:
@@ -162,5 +158,5 @@ def _fit_gate(
         parts.append(
             gate_features(fold.batch, fold.candidates.take(best), fold.features.numbers[best], hints)
         )
-    gate = fit_classifier(stack(parts), holds, rows["weight"].to_numpy(), GATE_BAG_SCALE)
-    return base.gate.blend(gate, _share(rarer)) if base else gate
+    weight = rows["weight"].to_numpy()
+    return fit_classifier(stack(parts), holds, weight, GATE_BAG_SCALE, base.gate if base else None)

@@ -31,8 +31,8 @@ FINDINGS = pl.Schema(
     }
 )
 
-# The score from which a query counts as holding its concept.
-THRESHOLD = 0.5
+# The score from which a query holds its concept. Just above 0.5, too many phrases are unfit to head a page.
+THRESHOLD = 0.6
 # Where even the best candidate is less likely than this to be the concept, the score falls with it.
 SURE_OF_CANDIDATE = 0.3
 # `游戏` and `table` are too general to be concepts. `动画片` and `wheelbarrows` may be.
@@ -140,7 +140,7 @@ def _choose_by_rule(candidates: Candidates) -> tuple[Ints, Doubles]:
 def spell(batch: QueryBatch, spans: Spans) -> pl.Series:
     """Each span in the characters in which it was written, without the punctuation of a sentence."""
     phrases = batch.tokens.slices(spans.first, spans.stop, batch.spelt)
-    return phrases.str.strip_chars(" ,;:?!。、")
+    return phrases.str.strip_chars(" ,;:?!。、").str.strip_prefix(". ")
 
 
 def _methods(candidates: Candidates, best: Ints) -> pl.Series:

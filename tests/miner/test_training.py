@@ -7,7 +7,7 @@ from miner.evaluation import evaluate
 from miner.mining import THRESHOLD, mine
 from miner.model import MinerModel, shipped_model
 from miner.queries import QUERIES
-from miner.training import LABELS, train
+from miner.training import LABELS, is_held_out, train
 
 NO_QUERIES = pl.DataFrame(schema={**QUERIES, "searches": pl.Int64})
 COLOURS = ["red", "blue", "green", "black", "white", "grey", "pink", "brown", "yellow", "purple"]
@@ -69,13 +69,13 @@ def test_null_labels_teach_what_is_no_concept():
 
 
 def test_a_model_that_scores_worse_is_not_accepted():
-    backwards = [(f"{stuff} {thing}", [], f"{stuff} {thing}") for stuff, thing in product(STUFFS, THINGS)]
-    backwards += [(f"how to wash {stuff} {thing}", [], "how to") for stuff, thing in product(STUFFS, THINGS)]
-    backwards += [(f"best {colour} {thing}", [], None) for colour, thing in product(COLOURS, THINGS)]
-    backwards += [
-        (f"{colour} {thing}", [f"{colour} {thing}"], None) for colour, thing in product(COLOURS, THINGS)
+    names = pl.Series([f"{colour} {thing}" for colour, thing in product(COLOURS + STUFFS, THINGS)])
+    # The labels to learn from say the opposite of those that are held out.
+    rows = [
+        (name, [name], name if aside else None) for name, aside in zip(names, is_held_out(names), strict=True)
     ]
-    training = train(shipped_model(), NO_QUERIES, labels(backwards))
+    rows += [(f"how to wash {name}", [], name) for name in names[:30]]
+    training = train(shipped_model(), NO_QUERIES, labels(rows))
     assert training.after < training.before
     assert not training.accepted
 
