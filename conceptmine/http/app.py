@@ -2,13 +2,15 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache, partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from conceptmine.http import sign_in
+from conceptmine.http import analysis, clicks, concepts, curation, monitoring, sign_in
 from conceptmine.http.errors import explain_errors
 from conceptmine.http.guard import Guard
+from conceptmine.http.replies import describe
 from conceptmine.http.service import Service
 from conceptmine.settings import Settings, load_settings
 
@@ -25,10 +27,20 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     # FastAPI's own pages of documentation load their scripts from other sites.
     app = FastAPI(
-        title="conceptmine", version=version("conceptmine"), lifespan=lifespan, docs_url=None, redoc_url=None
+        title="conceptmine",
+        summary="The categories that users think in, learned from their searches.",
+        version=version("conceptmine"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
     )
     app.state.service = service
     app.add_middleware(Guard, settings=settings, tokens=service.tokens)
+    app.add_middleware(monitoring.Measured, metrics=service.metrics)
+    app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     explain_errors(app)
+    # Routes are tried in order, so the busiest come first.
+    for routes in (analysis, concepts, clicks, curation, monitoring):
+        app.include_router(routes.router)
     app.include_router(sign_in.router)
     return app

@@ -16,7 +16,7 @@ from conceptmine.http.settings import ServeSettings
 MAX_REQUEST_BYTES = 10 * 2**20
 TOO_LARGE = f"The request body is over the limit of {MAX_REQUEST_BYTES // 2**20} MB. Send it in parts."
 # These tell nothing about the library, and take no token.
-OPEN_PATHS = frozenset({"/livez", "/readyz", "/metrics", "/sign-in", "/sign-out", "/openapi.json"})
+OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics", "/sign-in", "/sign-out", "/openapi.json"})
 OPEN_FOLDER = "/static/"
 # No other site can register a name like these. Compose and Kubernetes give them to services.
 CLUSTER_NAMES = ("*.svc", "*.cluster.local", "*.internal")

@@ -1,0 +1,98 @@
+"""The routes that read a query or an article, and those that choose articles. They store nothing."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Query, Request
+
+from conceptmine.engine import Recommendations, UnknownArticle
+from conceptmine.http import bodies
+from conceptmine.http.replies import Reply, answers
+from conceptmine.http.service import CurrentService, LoadedEngine, loaded_engine
+from conceptmine.rewriting import Rewrite
+from miner.logs.cleaning import MAX_QUERY_CHARACTERS
+from tagger.tags import ArticleTags, QueryMeaning
+
+router = APIRouter(prefix="/v1", tags=["Queries and articles"])
+
+
+class Meanings(msgspec.Struct):
+    queries: list[QueryMeaning]
+
+
+class TaggedArticles(msgspec.Struct):
+    articles: list[ArticleTags]
+    library_size: int
+    """At 0, no concept is published or approved yet, so no article can have one."""
+
+
+class Keyphrase(msgspec.Struct):
+    phrase: str
+    score: float
+    field: Literal["title", "text"]
+    start: int
+    end: int
+
+
+class ArticleKeyphrases(msgspec.Struct):
+    id: str
+    keyphrases: list[Keyphrase]
+
+
+class Keyphrases(msgspec.Struct):
+    articles: list[ArticleKeyphrases]
+
+
+@router.get("/understand", responses=answers(QueryMeaning))
+async def understand(
+    request: Request, query: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS)]
+) -> Reply:
+    """The concepts, entities and topic of a query."""
+    # This takes less time than a dependency would, or the way to a thread and back.
+    engine = await loaded_engine(request)
+    return Reply(engine.understand([query])[0])
+
+
+@router.post("/understand", responses=answers(Meanings))
+def understand_many(body: bodies.QueriesBody, engine: LoadedEngine) -> Reply:
+    """The same for several queries, in order."""
+    return Reply(Meanings(engine.understand(body.queries)))
+
+
+@router.post("/rewrite", responses=answers(Rewrite))
+async def rewrite(body: bodies.RewriteBody, engine: LoadedEngine, service: CurrentService) -> Reply:
+    """A search that also finds the entities of the query's concept, and boosts its articles."""
+    options = body.model_dump() | {"tags_field": body.tags_field or service.settings.tags_field}
+    return Reply(engine.rewrite(**options))
+
+
+@router.post("/tag", responses=answers(TaggedArticles))
+def tag(body: bodies.ArticlesBody, engine: LoadedEngine) -> Reply:
+    """The concepts, entities and topic of each article, in order."""
+    return Reply(TaggedArticles(engine.tag(map(vars, body.articles)), len(engine.tagger.snapshot.names)))
+
+
+@router.post("/keyphrases", responses=answers(Keyphrases))
+def keyphrases(body: bodies.KeyphrasesBody, engine: LoadedEngine) -> Reply:
+    """The keyphrases of each article, best first."""
+    found = engine.keyphrases(map(vars, body.articles), body.top)
+    articles = [
+        ArticleKeyphrases(article.id or "", [Keyphrase(*phrase) for phrase in phrases])
+        for article, phrases in zip(body.articles, found, strict=True)
+    ]
+    return Reply(Keyphrases(articles))
+
+
+@router.post("/recommend", responses=answers(Recommendations))
+def recommend(body: bodies.RecommendBody, engine: LoadedEngine) -> Reply:
+    """Unread articles for the reader with this history, which is not stored."""
+    return Reply(engine.recommend(**body.model_dump()))
+
+
+@router.post("/related", responses=answers(Recommendations))
+def related(body: bodies.RelatedBody, engine: LoadedEngine) -> Reply:
+    """The stored articles most like this one."""
+    try:
+        return Reply(Recommendations(engine.related(**body.model_dump()), []))
+    except UnknownArticle as error:
+        raise HTTPException(404, f"article.id: {error}") from None
