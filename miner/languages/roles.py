@@ -15,29 +15,36 @@ Roles = NDArray[np.int8]
 
 
 class Role(IntEnum):
+    """In order: nouns, up to `SUFFIX`; modifiers, up to `NUMBER`; other words; punctuation, from `OPEN`."""
+
     NOUN = 0
     PLURAL = 1
     NAME = 2
     GERUND = 3
     """A verb that serves as a noun: `learning`, `管理`."""
-    SUFFIX = 4
+    VERB_OR_NOUN = 4
+    """More often a verb: `pump`, `测定`."""
+    VERB_OR_PLURAL = 5
+    SUFFIX = 6
     """Ends a phrase but never starts one: `性`, `率`."""
-    ADJECTIVE = 5
-    PARTICIPLE = 6
-    NUMBER = 7
-    VERB = 8
-    ADVERB = 9
-    OF = 10
-    AND = 11
-    PREPOSITION = 12
-    DETERMINER = 13
-    BEFORE_VERB = 14
-    """Makes a verb of the next word: `we`, `can`, `to`."""
-    FUNCTION = 15
-    OPEN = 16
-    CLOSE = 17
-    PAUSE = 18
-    STOP = 19
+    ADJECTIVE = 7
+    PARTICIPLE = 8
+    NUMBER = 9
+    VERB = 10
+    ADVERB = 11
+    OF = 12
+    AND = 13
+    PREPOSITION = 14
+    DETERMINER = 15
+    BEFORE_VERB = 16
+    """Often stands before a verb: `can`, `to`, `which`."""
+    SUBJECT = 17
+    """Always does: `we`."""
+    FUNCTION = 18
+    OPEN = 19
+    CLOSE = 20
+    PAUSE = 21
+    STOP = 22
 
 
 def among(roles: Roles, *wanted: Role) -> Bools:

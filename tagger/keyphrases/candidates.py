@@ -106,7 +106,7 @@ def open_ends(words: Words, nominal: Bools, first: Ints, stop: Ints) -> tuple[Bo
     place = np.arange(len(words))
     next_head = np.minimum.accumulate(np.where(words.role <= Role.SUFFIX, place, len(words))[::-1])[::-1]
     next_break = np.minimum.accumulate(np.where(goes_on, len(words), place)[::-1])[::-1]
-    return goes_on[first], (next_head < next_break)[stop]
+    return goes_on[first], (next_head < next_break)[stop] & ~words.vocabulary.possessive[words.word[stop - 1]]
 
 
 def can_start(words: Words) -> Bools:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from miner.arrays import Bools, Floats
+from miner.arrays import Bools, Floats, Ints
 from tagger.keyphrases import methods, selection
 from tagger.keyphrases.batches import Batch, Corpus
 from tagger.keyphrases.features import Features
@@ -84,7 +84,7 @@ class Extractor:
                     if repeats is None
                     else methods.substrings(batch, repeats)
                 )
-                scores = np.where(favoured, PREFERENCE * scores.clip(min=1), scores)
+                scores = _put_first(favoured, scores, candidates.document)
                 yield batch, selection.drop_near_duplicates(candidates, scores, favoured, top)
 
     def _chances(self, batch: Batch, favoured: Bools, top: int) -> Floats:
@@ -103,6 +103,13 @@ class Extractor:
     @cached_property
     def _preferred_keys(self) -> KeySet:
         return KeySet(np.unique(phrase_keys(self.preferred)))
+
+
+def _put_first(favoured: Bools, scores: Floats, document: Ints) -> Floats:
+    """Scores that are no odds cannot be weighed against a preference, so the document's highest is added."""
+    highest = np.zeros(document.max(initial=0) + 1, dtype=np.float32)
+    np.maximum.at(highest, document, scores)
+    return np.where(favoured, scores + highest[document] + 1, scores)
 
 
 def _repeats(corpus: Corpus) -> Tally:

@@ -39,7 +39,8 @@ WEIGHTS = {
     Language.ENGLISH: _IN_ANY_LANGUAGE | {"one_word": -1.5, "established": 0.6},
     # Chinese strings verbs and nouns together, so a whole run is less often one term.
     Language.CHINESE: _IN_ANY_LANGUAGE
-    | {"whole": 0.7, "in_heading": 1.3, "two_characters": -0.5, "excess_characters": -0.5},
+    | {"whole": 0.7, "count": 1.3, "in_heading": 1.3, "names": 0.5, "verbs": -0.3}
+    | {"two_characters": -0.5, "excess_characters": -0.5},
     # Japanese marks its terms by katakana and brackets, and is slower to come to its subject.
     Language.JAPANESE: _IN_ANY_LANGUAGE
     | {"in_heading": 0.5, "position": -0.1, "two_characters": -1.0, "katakana": 0.5, "bracketed": 1.0},

@@ -19,7 +19,7 @@ EVERYDAY_ZIPF = 4.5
 # Only this many times the phrases asked for are encoded, since encoding is slow.
 ENCODED_SHORTLIST = 3
 # The log-odds that a cosine of 1 adds, and the cosine of a typical candidate.
-COSINE_WEIGHT = 6.0
+COSINE_WEIGHT = 3.0
 TYPICAL_COSINE = 0.4
 
 
@@ -32,7 +32,7 @@ def positionrank(batch: Batch) -> Floats:
 
 
 def _sum_of_ranks(candidates: Candidates, ranks: Floats) -> Floats:
-    """Somewhere a long text strings its top words together by chance, so there a phrase's count matters too."""
+    """A long text strings its top words together by chance, so there a phrase's count matters too."""
     is_long = candidates.words.lengths[candidates.document] > LONG_TEXT
     weight: Floats = 1 + is_long * np.log(candidates.count)
     return candidates.over_words(ranks) * weight * _longest_noun_phrases(candidates)
@@ -77,7 +77,7 @@ def _nominal(words: Words) -> Bools:
     vocabulary = words.vocabulary
     filler = vocabulary.general & (vocabulary.unspaced | (vocabulary.role == Role.ADJECTIVE))
     if words.language is Language.CHINESE:
-        filler |= (vocabulary.role == Role.GERUND) & (vocabulary.zipf >= EVERYDAY_ZIPF)
+        filler |= (vocabulary.role == Role.VERB_OR_NOUN) & (vocabulary.zipf >= EVERYDAY_ZIPF)
     in_compound = words.bound | np.roll(words.bound, -1)
     nominal: Bools = (words.role < Role.NUMBER) & ~filler[words.word] | in_compound
     return nominal

@@ -15,7 +15,10 @@ from tagger.keyphrases.records import Document
 
 # More scripts that are written without spaces. We have no dictionary for any of them.
 SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_RUN = rf"[{UNSPACED}{SOUTHEAST_ASIAN}]{{1,200}}"
+# A run of katakana is a loanword, and is left whole.
+_KATAKANA = r"\p{Katakana}ー"
+_CUT = rf"[{UNSPACED}{SOUTHEAST_ASIAN}--[{_KATAKANA}]]"
+_RUN = rf"{_CUT}{{1,200}}"
 
 # One piece for this many characters of corpus: with more, pieces are phrases; with fewer, syllables.
 CHARACTERS_PER_PIECE = 20
@@ -64,8 +67,10 @@ class Pieces:
         return pl.Series("piece", self._model.encode(runs.to_list(), out_type=str), dtype=pl.List(pl.String))
 
     def tokenize(self, texts: pl.Series) -> Tokens:
-        whole = tokenize(texts, segment=lambda runs: runs)
-        is_run = whole.vocabulary.str.contains(rf"^[{UNSPACED}{SOUTHEAST_ASIAN}]+$")
+        whole = tokenize(
+            texts, segment=lambda runs: runs.str.extract_all(f"[{_KATAKANA}]+|{_CUT}+").explode()
+        )
+        is_run = whole.vocabulary.str.contains(f"^{_CUT}+$")
         cuts = iter(self._cut(whole.vocabulary.filter(is_run)).to_list())
         parts = pl.Series(
             [next(cuts) if run else [word] for word, run in zip(whole.vocabulary, is_run, strict=True)],

@@ -1,4 +1,7 @@
-"""Everything that speaks for or against a candidate, as one named number for each phrase."""
+"""Everything that speaks for or against a candidate, as one named number for each phrase.
+
+Saved filters and answers hold these names. After a change, rebuild the shipped filter.
+"""
 
 from typing import Any
 
@@ -127,6 +130,8 @@ def _form(candidates: Candidates) -> Measures:
         "adjectives": candidates.over_words(role == Role.ADJECTIVE),
         "participles": candidates.over_words(role == Role.PARTICIPLE),
         "gerunds": candidates.over_words(role == Role.GERUND) / size,
+        "verbs": candidates.over_words(role == Role.VERB_OR_NOUN),
+        "verb_first": role[first] == Role.VERB_OR_NOUN,
         "inner_plurals": candidates.over_words(role == Role.PLURAL) - (role[stop - 1] == Role.PLURAL),
         "of": candidates.over_words(role == Role.OF),
         "and": candidates.over_words(role == Role.AND),

@@ -29,7 +29,7 @@ _ACCEPTED_VARIANTS = {
     r"([a-z]{3})ogue(s?)\b": "${1}og${2}",
     r"(def|off|lic)ence": "${1}ense",
     r"([a-z])[ao]e([a-z]{3})": "${1}e${2}",
-    r"(\p{Katakana}{2,}[ー\p{Katakana}])ー": "${1}",
+    r"([\p{Katakana}ー]{3})ー($|\P{Katakana})": "${1}${2}",
 }
 
 

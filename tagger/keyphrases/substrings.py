@@ -23,7 +23,7 @@ _COLUMNS = {"first": pl.Int32, "words": pl.Int32, "count": pl.Int32, "documents"
 
 
 def maximal_substrings(symbols: Places, starts: Ints, longest: int = LONGEST) -> Iterator[pl.DataFrame]:
-    """In frames of one length: where each substring comes `first`, its `words`, `count` and number of `documents`.
+    """In frames of one length: each substring's `first` place, `words`, `count` and number of `documents`.
 
     `starts` holds the place of each document's first symbol.
     """

@@ -20,6 +20,9 @@ from tagger.keyphrases.signals import Signals
 PHRASES_PER_DOCUMENT = 20
 # With no more phrases than this to choose from, the next question comes at once.
 MAX_POOL = 30_000
+# Doubt is about making the list, which this share of those phrases do. Were it about a chance of one half,
+# a run of noes would lower every chance, and only the very top would ever be asked about.
+LISTED_SHARE = 0.25
 # What one answer tells: p * (1 - p), for a chance near one half.
 ANSWER_INFORMATION = 0.22
 
@@ -96,7 +99,8 @@ class Lesson:
         asked = np.array(self._asked, dtype=np.uint64)
         choices = []
         for language, pool in self._pools.items():
-            chance = probability(self.ranker.after_answers(pool.judged, language))
+            log_odds = self.ranker.after_answers(pool.judged, language)
+            chance = probability(log_odds - np.quantile(log_odds, 1 - LISTED_SHARE))
             doubt = chance * (1 - chance) * pool.doubt.variances
             if len(rows := np.flatnonzero(~np.isin(pool.judged.cues["phrase"], asked))):
                 row = int(rows[doubt[rows].argmax()])

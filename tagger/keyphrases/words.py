@@ -126,6 +126,7 @@ def read_words(
     opens_line = _after_line_break(tokens, fields, vocabulary) | _after_pause(tokens, vocabulary)
     opens_line = opens_line[kept] | _stutters(word)
     role = _roles(word, vocabulary, bound, language)
+    _make_do_without_nouns(role, tokens.text[kept] // 2)
     start, end = tokens.start[kept], tokens.end[kept]
     return Words(
         documents, language, vocabulary, word, tokens.text[kept], start, end, role, bound, joined, opens_line
@@ -181,6 +182,12 @@ def _after_pause(tokens: Tokens, vocabulary: Vocabulary) -> Bools:
     is_prose = 2 * np.bincount(tokens.text, spaced) <= np.bincount(tokens.text, pairs)
     pauses: Bools = spaced & is_prose[tokens.text]
     return pauses
+
+
+def _make_do_without_nouns(role: Roles, document: Ints) -> None:
+    """In a document that has no noun, adjectives and verbs stand in."""
+    has_noun = np.bincount(document, role < Role.SUFFIX) > 0
+    role[~has_noun[document] & among(role, Role.ADJECTIVE, Role.PARTICIPLE, Role.VERB)] = Role.NOUN
 
 
 def _stutters(word: Ints) -> Bools:

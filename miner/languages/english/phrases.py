@@ -24,7 +24,12 @@ def _tags() -> dict[str, str]:
     lower = pl.col("word").str.to_lowercase()
     # A word's own lower-case entry comes last, and so wins over a name.
     known = english.lexicon().sort(pl.col("word") == lower, "word").select(lower, "tag")
-    return dict(zip(known["word"].to_list(), known["tag"].to_list(), strict=True))
+    tags = dict(zip(known["word"].to_list(), known["tag"].to_list(), strict=True))
+    # The lexicon has one tag a word, but `pump` must also be a noun if `pumps` is one, and the reverse.
+    for word in [word for word, tag in tags.items() if tag in ("VB", "VBP", "VBZ")]:
+        if {tags.get(word + "s"), tags.get(word + "es"), tags.get(word.removesuffix("s"))} & {"NN", "NNS"}:
+            tags[word] += "|NN"
+    return tags
 
 
 def roles(words: pl.Series) -> pl.Series:
@@ -48,12 +53,20 @@ def in_context(usual: Roles) -> Roles:
     """The roles in running text, where `the search` is a noun and `we search` a verb."""
     before, after = np.roll(usual, 1), np.roll(usual, -1)
     modified = among(before, Role.DETERMINER, Role.ADJECTIVE, Role.OF, Role.PREPOSITION)
+    after_noun = among(before, Role.NOUN, Role.PLURAL, Role.NAME)
+    expects_verb = among(before, Role.BEFORE_VERB, Role.SUBJECT)
     has_object = after == Role.DETERMINER
+    goes_on = among(after, Role.BEFORE_VERB, Role.SUBJECT, Role.ADVERB) | (after <= Role.NUMBER)
+    # A verb agrees with its subject, which tells `heat pump systems` from `turbines pump water`.
+    after_plural = among(before, Role.PLURAL, Role.VERB_OR_PLURAL)
+    after_singular = after_noun & ~after_plural & (after != Role.VERB_OR_NOUN)
+
     actual = usual.copy()
     actual[(usual == Role.VERB) & (modified | (after == Role.OF)) & ~has_object] = Role.NOUN
     could_be_verb = among(usual, Role.NOUN, Role.PLURAL, Role.ADJECTIVE)
-    actual[could_be_verb & (before == Role.BEFORE_VERB) & has_object] = Role.VERB
-    actual[among(usual, Role.GERUND, Role.PARTICIPLE) & has_object] = Role.VERB
-    has_subject = among(before, Role.NOUN, Role.PLURAL, Role.NAME, Role.BEFORE_VERB)
-    actual[(usual == Role.PARTICIPLE) & has_subject] = Role.VERB
+    actual[could_be_verb & ((before == Role.SUBJECT) | (expects_verb & has_object))] = Role.VERB
+    for either, agrees in ((Role.VERB_OR_NOUN, after_plural), (Role.VERB_OR_PLURAL, after_singular)):
+        actual[(usual == either) & (expects_verb | has_object | (agrees & goes_on))] = Role.VERB
+    actual[(usual == Role.GERUND) & has_object] = Role.VERB
+    actual[(usual == Role.PARTICIPLE) & (has_object | after_noun | expects_verb)] = Role.VERB
     return actual
