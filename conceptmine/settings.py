@@ -10,12 +10,13 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from conceptmine.http.settings import ServeSettings
 from conceptmine.search.settings import SearchSettings
+from conceptmine.stream_settings import StreamSettings
 from miner.errors import ConceptMineError
 
 DEFAULT_FILE = Path("conceptmine.toml")
 
 
-class Settings(BaseSettings, ServeSettings, SearchSettings):
+class Settings(BaseSettings, ServeSettings, StreamSettings, SearchSettings):
     model_config = SettingsConfigDict(env_prefix="CONCEPTMINE_", env_ignore_empty=True, frozen=True)
 
     min_score: float | None = Field(None, ge=0, le=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -69,6 +70,11 @@ class ClickBatch:
         rows = self.rows.filter(wanted.gather(self.rows["pair"]))
         renumbered = wanted.cum_sum().gather(rows["pair"]) - 1
         return ClickBatch(self.pairs.filter(wanted), rows.with_columns(pair=renumbered))
+
+    def since(self, first_day: date) -> "ClickBatch":
+        """Without the rows of earlier days. Undated rows stay."""
+        is_old = (self.rows["day"] < first_day).fill_null(False)
+        return ClickBatch(self.pairs, self.rows.filter(~is_old)) if is_old.any() else self
 
     def keys(self) -> pl.Series:
         return self.pairs["key"].unique()

@@ -15,8 +15,9 @@ from streaming.counts import add_up, unpack, with_audience
 from streaming.decisions import DECISIONS, follow_merges
 from streaming.history import DAY_COUNTS, histories
 from streaming.priorities import with_priorities
-from streaming.publishing import IS_PUBLIC, with_status
+from streaming.publishing import IS_PUBLIC, SERVED, with_status
 from streaming.queries import QUERIES
+from streaming.revisions import mark_changed
 from streaming.rules import read_rules
 from streaming.store import ABSENT, Collection, Store
 
@@ -24,7 +25,7 @@ STRINGS = pl.List(pl.String())
 
 LISTED = (
     *("status", "reason", "audience", "clicks", "score", "first_seen", "last_seen"),
-    *("surge", "doubt", "unclicked", "concept", "search_text"),
+    *("surge", "doubt", "unclicked", "is_news", "concept", "search_text"),
 )
 
 CONCEPTS = Collection(
@@ -54,6 +55,10 @@ CONCEPTS = Collection(
             "queries": STRINGS,
             "merged": STRINGS,
             "merged_into": pl.String(),
+            # These two are carried over. Expiry keeps a concept that tags articles, and a concept is
+            # news from a change in its `PUBLIC_FACE` until that has been announced.
+            "is_kept": pl.Boolean(),
+            "is_news": pl.Boolean(),
         }
     ),
     listed=LISTED,
@@ -61,7 +66,15 @@ CONCEPTS = Collection(
     index=LISTED,
 )
 
+# The phrases that are concepts because others end in them. `streaming.heads` keeps these records.
+HEADS = Collection("heads", pl.Schema({"head": pl.String(), "derived": pl.Boolean()}))
+
 NO_KEYS = pl.Series("key", dtype=pl.String)
+
+# What applications know of a concept besides its counts. Null for one that is not served.
+PUBLIC_FACE = pl.when(pl.col("status").is_in(SERVED)).then(
+    pl.concat_str("status", "concept", pl.col("public_variants").list.sort().list.join("\n"), separator="\n")
+)
 
 
 @dataclass(frozen=True)
@@ -112,8 +125,10 @@ def derive_once(
     queries = pl.concat([written, store.get(QUERIES, _without(keys, written["key"]))])
 
     entries = read_rules(store).block_list
-    records = _records(families, families.members(queries), BlockList(entries))
+    heads = store.get(HEADS, families.ids["key"])
+    records = _records(families, families.members(queries), heads, BlockList(entries))
     rejected = store.put(CONCEPTS, records).is_null()
+    mark_changed(store, "library")
     # The sweep for a block list that changed just now may have missed these records.
     return records["key"].filter(rejected) if read_rules(store).block_list == entries else records["key"]
 
@@ -123,11 +138,22 @@ def _without(keys: pl.Series, known: pl.Series) -> pl.Series:
     return distinct.filter(~distinct.is_in(known.implode()))
 
 
-def _records(families: Families, members: pl.DataFrame, block_list: BlockList) -> pl.DataFrame:
+def _records(
+    families: Families, members: pl.DataFrame, heads: pl.DataFrame, block_list: BlockList
+) -> pl.DataFrame:
     is_merged = pl.col("key") != pl.col("root")
     parts = [
-        families.records.select("key", "version", former_name="concept"),
+        families.records.select(
+            "key",
+            "version",
+            "is_kept",
+            "is_news",
+            former_name="concept",
+            former_face=PUBLIC_FACE,
+            former_day="last_seen",
+        ),
         families.decisions.select("key", "phrase", "verdict", "name"),
+        heads.select("key", "head"),
         families.ids.filter(is_merged).group_by(key="root").agg(merged="key"),
         members.group_by(key=pl.col("concept_id")).agg(queries="key"),
         _evidence(members).rename({"root": "key"}),
@@ -136,22 +162,35 @@ def _records(families: Families, members: pl.DataFrame, block_list: BlockList) -
     for part in parts:
         concepts = concepts.join(part, on="key", how="left")
 
+    # The spellings that are left of a kept concept may be those of a single user.
+    kept_name = pl.when("is_kept", pl.col("public_variants").list.first().is_null()).then("former_name")
+    public_name = pl.col("public_variants").list.first()
     concepts = concepts.with_columns(
         pl.col("version").fill_null(ABSENT),
         pl.col("audience", "clicks", "searches", "users").fill_null(0),
         pl.col("variants", "public_variants", "queries", "merged", "days").fill_null([]),
-        concept=pl.coalesce("name", pl.col("variants").list.first(), "phrase", "former_name"),
+        pl.col("is_kept", "is_news").fill_null(False),
+        concept=pl.coalesce(
+            "name", kept_name, public_name, "head", pl.col("variants").list.first(), "phrase", "former_name"
+        ),
         merged_into=pl.when(is_merged).then("root"),
     )
-    is_listed = ~is_merged & (pl.col("score").is_not_null() | pl.col("phrase").is_not_null())
+    is_listed = ~is_merged & (
+        pl.any_horizontal(pl.col("score", "phrase", "head").is_not_null()) | pl.col("is_kept")
+    )
     # Mined phrases are folded already.
     given_name = fold(pl.when(pl.col("concept").ne_missing(pl.col("variants").list.first())).then("concept"))
-    search_text = pl.concat_str(
-        given_name, pl.col("variants").list.join("\n"), separator="\n", ignore_nulls=True
-    )
+    # Applications search the served concepts, and could spell out a private variant letter by letter.
+    public = pl.concat_list("concept", "public_variants").list.unique(maintain_order=True)
+    spellings = pl.when(pl.col("status").is_in(SERVED)).then(public).otherwise("variants")
+    search_text = pl.concat_str(given_name, spellings.list.join("\n"), separator="\n", ignore_nulls=True)
     concepts = with_status(concepts, block_list).with_columns(
-        status=pl.when(is_listed).then("status"), search_text=search_text
+        status=pl.when(is_listed).then("status"),
+        # An id that nothing names any more goes on working until its last day leaves the window.
+        last_seen=pl.when(is_listed).then("last_seen").otherwise("former_day"),
+        search_text=search_text,
     )
+    concepts = concepts.with_columns(pl.col("is_news") | PUBLIC_FACE.ne_missing(pl.col("former_face")))
     return with_priorities(concepts).select(CONCEPTS.schema.names())
 
 

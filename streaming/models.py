@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -102,7 +103,9 @@ def _switch(
         if rules.model.number != base.number:
             return rules
         version = replace(base, number=base.number + 1, key=key)
-        return replace(rules, model=version, earlier_models=history(rules)).needing("model")
+        return replace(rules, model=version, earlier_models=history(rules), trained_at=time.time()).needing(
+            "model"
+        )
 
     rules = update_rules(store, switched)
     store.delete(MODELS, store.get(MODELS, keys_of(*known - _keys_in(rules))))

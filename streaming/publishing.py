@@ -22,6 +22,8 @@ REASONS: dict[str, tuple[Status, str]] = {
     "users": ("published", f"searched for by at least {MIN_USERS} users"),
     "searches": ("published", f"searched for at least {MIN_USERS} times"),
     "titles": ("published", "all its words stand in titles clicked for it"),
+    "articles": ("published", "its searches have left the window, but it still tags articles"),
+    "head": ("published", "the names of several other concepts end in it"),
     "sensitive": ("candidate", "holds a sensitive term, so it waits for approval"),
     "low score": ("candidate", f"scored under {THRESHOLD:g}"),
     "few users": ("candidate", f"searched for by fewer than {MIN_USERS} users"),
@@ -34,11 +36,14 @@ IS_PUBLIC = (pl.col("users") >= MIN_USERS) | (pl.col("anonymous") > 0)
 
 
 def with_status(concepts: pl.DataFrame, block_list: BlockList) -> pl.DataFrame:
-    """Add `status` and `reason` to concepts with their counts and a person's `verdict`, if any."""
+    """Add `status` and `reason` to concepts with their counts, `is_kept` and a person's `verdict`, if any."""
+    is_common = (pl.max_horizontal("users", "anonymous") >= MIN_USERS) | pl.col("in_titles")
+    passes = (pl.col("score") >= THRESHOLD) & is_common
     reason = _first_that_holds(
         (pl.col("verdict") == "approved", "approved"),
         (pl.col("verdict") == "blocked", "blocked"),
         (pl.lit(block_list.matches(concepts["concept"])), "block list"),
+        (pl.col("is_kept") & ~passes.fill_null(False), "articles"),
         (pl.col("score").is_null(), "no queries"),
         (pl.col("score") < THRESHOLD, "low score"),
         (pl.col("users") >= MIN_USERS, "users"),
@@ -49,6 +54,8 @@ def with_status(concepts: pl.DataFrame, block_list: BlockList) -> pl.DataFrame:
     )
     reasons = concepts.select(reason=reason).to_series()
     statuses = {name: status for name, (status, _) in REASONS.items()}
+    is_short = reasons.replace_strict(statuses, return_dtype=pl.String) == "candidate"
+    reasons = reasons.scatter((is_short & concepts["head"].is_not_null()).arg_true(), "head")
     passing = (reasons.replace_strict(statuses, return_dtype=pl.String) == "published").arg_true()
     if not passing.is_empty():
         reasons = reasons.scatter(

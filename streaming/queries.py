@@ -1,6 +1,7 @@
 """A query's record: its counts, what follows from them, and the concept that the miner found in it."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
@@ -51,12 +52,17 @@ QUERIES = Collection(
             "audience": pl.Int64(),
             "users": pl.Int64(),
             "needs_lookup": pl.Boolean(),
+            "lacks_titles": pl.Boolean(),
             "has_totals": pl.Boolean(),
+            # Of its oldest count. Null if none has a date, and `LONG_AGO` if it has no counts left.
+            "first_day": pl.Date(),
             **FINDING,
         }
     ),
-    listed=("model", "needs_lookup", "has_totals"),
+    listed=("model", "needs_lookup", "lacks_titles", "has_totals", "first_day"),
 )
+
+LONG_AGO = date(1970, 1, 1)
 
 # A near miss enters the library as a candidate that a person may approve. Below this, nearly all is junk.
 LEAST_SCORE = THRESHOLD / 2
@@ -78,7 +84,7 @@ def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: Click
     """The stored records, with the batch's unseen clicks added and the rules applied."""
     counts, marks = unpack(stored, "counts"), unpack(stored, "marks")
     if batch is not None:
-        added = tally(batch.pairs, unseen_rows(batch, marks))
+        added = tally(batch.pairs, unseen_rows(batch.since(rules.cut_off), marks))
         counts = add_up(pl.concat([counts, added.select(counts.columns)]), IDENTIFYING)
         marks = pl.concat([marks, added.select(*marks.columns, "rows")], how="diagonal")
     else:
@@ -86,11 +92,12 @@ def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: Click
 
     # Grouping and joining by a number is several times faster than by the key itself.
     number = pl.col("key").hash(HASH_SEED).alias("number")
-    counts = counts.with_columns(number, is_replaced=is_replaced(counts, rules.exports))
-    kept = counts.filter(~pl.col("is_replaced"))
+    is_expired = (counts["day"] < rules.cut_off).fill_null(False)
+    counts = counts.with_columns(number, is_gone=is_replaced(counts, rules.exports) | is_expired)
+    kept = counts.filter(~pl.col("is_gone"))
     parts = [
-        stored.select(number, "version", *FINDING, former_query="query"),
-        counts.filter("is_replaced").select("number", "is_replaced").unique(),
+        stored.select(number, "version", *FINDING, former_query="query", lacked_titles="lacks_titles"),
+        counts.filter("is_gone").select("number", "is_gone").unique(),
         *_summarise(kept),
         *_summarise_titles(with_titles(store, kept)),
     ]
@@ -107,21 +114,26 @@ def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: Click
         pl.col("titles", "counts").fill_null([]),
         pl.col("new_rows").cast(pl.Int64),
         query=pl.coalesce("query", "former_query", "key"),
-        changed=(pl.col("new_rows") > 0) | pl.col("is_replaced").is_not_null(),
+        first_day=pl.when(pl.col("audience").is_null()).then(LONG_AGO).otherwise("first_day"),
+        changed=(pl.col("new_rows") > 0)
+        | pl.col("is_gone").is_not_null()
+        | pl.col("lacks_titles").ne_missing(pl.col("lacked_titles")),
     )
-    return Draft(records.drop("number", "former_query", "is_replaced"), rules)
+    return Draft(records.drop("number", "former_query", "lacked_titles", "is_gone"), rules)
 
 
 def find_concepts(records: pl.DataFrame, model: MinerModel, model_number: int) -> pl.DataFrame:
-    """Mine those drafted records whose finding came from another model or another input."""
+    """Mine those drafted records whose finding came from another model or input. They are `is_mined`."""
     text = pl.concat_str("query", pl.col("titles").list.join("\n"), separator="\n")
     inputs = records.select(pl.when(pl.col("audience").is_not_null()).then(text)).to_series()
     checksum = pl.Series(checksums(inputs), dtype=pl.Int64)
     outdated = records["input"].ne_missing(checksum) | records["model"].ne_missing(model_number)
-    current = records.filter(~outdated)
-    records = records.with_columns(input=checksum, model=pl.lit(model_number, pl.Int64), changed=True)
+    current = records.filter(~outdated).with_columns(is_mined=False)
+    records = records.with_columns(
+        input=checksum, model=pl.lit(model_number, pl.Int64), changed=True, is_mined=True
+    )
 
-    # Replacing an export can leave a query with no clicks. Its record stays, for the sake of its marks.
+    # Expiry, or replacing an export, can leave a query with no clicks.
     has_counts = records["audience"].is_not_null()
     found = [name for name in FINDING if name not in ("model", "input")]
     emptied = records.filter(outdated & ~has_counts).drop(found)
@@ -147,6 +159,7 @@ def _summarise(counts: pl.DataFrame) -> list[pl.DataFrame]:
         counts=pl.struct(*COUNT.to_schema()),
         needs_lookup=LACKS_TITLE.any(),
         has_totals=pl.col("export").is_not_null().any(),
+        first_day=pl.col("day").min(),
     )
     people = with_audience(add_up(counts, ["number"])).select("number", "audience", "users")
     searches = pl.col("searches")
@@ -160,4 +173,4 @@ def _summarise_titles(counts: pl.DataFrame) -> list[pl.DataFrame]:
     clicks = pl.col("clicks")
     titles = top_titles(with_fair_clicks(counts).select("title", "clicks", key="number"))
     sums = counts.select("number", clicks, untitled_clicks=clicks * LACKS_TITLE).group_by("number").sum()
-    return [titles.rename({"key": "number"}), sums]
+    return [titles.rename({"key": "number"}), sums.with_columns(lacks_titles=pl.col("untitled_clicks") > 0)]

@@ -6,13 +6,14 @@ names the sweep that it calls for in `unapplied`, and `streaming.ingest.settle` 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
 from streaming.state import read_state, update_state, write_state
 from streaming.store import Store
 from streaming.totals import Export
 
-Sweep = Literal["model", "titles", "exports", "block list"]
+Sweep = Literal["model", "titles", "exports", "expiry", "block list"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Rules:
     """The models that training replaced, oldest first."""
     block_list: tuple[str, ...] = ()
     exports: tuple[Export, ...] = ()
+    cut_off: date = date.min
+    """Clicks of earlier days have expired. It never moves back."""
+    trained_at: float | None = None
+    """When the model was installed, in seconds since the epoch. None for the shipped one."""
     revision: int = 0
     """Rises with each change that calls for a sweep."""
     input_revision: int = 0
@@ -40,7 +45,7 @@ class Rules:
 
     def needing(self, sweep: Sweep) -> "Rules":
         revision = self.revision + 1
-        input_revision = revision if sweep in ("titles", "exports") else self.input_revision
+        input_revision = revision if sweep in ("titles", "exports", "expiry") else self.input_revision
         return replace(
             self, revision=revision, input_revision=input_revision, unapplied=self.unapplied | {sweep}
         )

@@ -1,7 +1,6 @@
 """`conceptmine tag --index`, and the options that name an index and its fields."""
 
 import signal
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +12,7 @@ from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from conceptmine.search.settings import IndexLocation
-    from streaming.indexing.watching import Observer
+    from conceptmine.settings import Settings
 
 SHOWN_REJECTIONS = 3
 
@@ -55,47 +54,23 @@ def tag_once(index: "IndexLocation", out: Path | None, *, dry_run: bool, **how: 
         raise ConceptMineError(f"{_describe_rejections(summary.rejected)}\nRun this again to retry them.")
 
 
-def tag_for_good(index: "IndexLocation", **how: Any) -> None:
-    from conceptmine.index_tagging import watch_index
+def tag_for_good(index: "IndexLocation", settings: "Settings", interval: float | None, **how: Any) -> None:
+    from conceptmine.index_tagging import INTERVAL_SECONDS, watch_index
+    from streaming.endpoints import serving
+    from streaming.events import log, log_as_json
+    from streaming.indexing.observing import Reporter
+    from streaming.metrics import Metrics
 
     # Stopping at any point is safe, so there is nothing to finish first.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _log(f"Watching {index.name}. Press Ctrl-C to stop.")
-    with suppress(KeyboardInterrupt):
-        watch_index(index, observer=_narrator(), **how)
-
-
-def _narrator() -> "Observer":
-    from streaming.indexing.watching import Observer
-    from streaming.indexing.writing import Tally
-
-    class Narrator(Observer):
-        """Silent while nothing changes."""
-
-        last_cause: str | None = "starting"
-
-        def round_finished(self, tally: Tally, started_at: float) -> None:
-            written = len(tally.written_ids())
-            if written or tally.deleted or self.last_cause:
-                _log(
-                    f"Up to date: wrote the tags of {counted(written, 'article')}, forgot {tally.deleted:,}."
-                )
-            if tally.rejected:
-                _log(_describe_rejections(tally.rejected))
-            self.last_cause = None
-
-        def waiting(self, cause: ConceptMineError, tally: Tally) -> None:
-            if str(cause) != self.last_cause:
-                _log(f"Waiting. {cause}")
-            self.last_cause = str(cause)
-
-    return Narrator()
+    log_as_json()
+    log("watching", index=index.name)
+    metrics = Metrics()
+    reporter = Reporter(metrics, interval or INTERVAL_SECONDS)
+    with suppress(KeyboardInterrupt), serving(metrics, settings.metrics_host, settings.metrics_port):
+        watch_index(index, interval=interval, observer=reporter, **how)
 
 
 def _describe_rejections(rejected: dict[str, str]) -> str:
     examples = [f"  {article}: {reason}" for article, reason in list(rejected.items())[:SHOWN_REJECTIONS]]
     return "\n".join([f"The server did not take the tags of {counted(len(rejected), 'article')}:", *examples])
-
-
-def _log(message: str) -> None:
-    say(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message}")

@@ -6,6 +6,7 @@ import typer
 
 from conceptmine.cli import index as indexes
 from conceptmine.cli.context import settings_of
+from conceptmine.cli.monitoring import MetricsHost, MetricsPort
 from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, say
 from conceptmine.cli.reading import BaseUrl, Columns, Encoding, read_options, refuse_to_overwrite, say_dropped
 from miner.errors import ConceptMineError
@@ -45,6 +46,8 @@ def tag(
         float | None,
         typer.Option(metavar="SECONDS", help="With --watch: the pause between rounds. Default: 30."),
     ] = None,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = None,
     title_field: indexes.TitleField = None,
     text_field: indexes.TextField = None,
     url_field: indexes.UrlField = None,
@@ -73,12 +76,12 @@ def tag(
         raise ConceptMineError("--dry-run, --watch and the options that name a field go with --index.")
     if (watch and (dry_run or out)) or (interval is not None and not watch):
         raise ConceptMineError("--watch goes with --interval, but with neither --dry-run nor --out.")
-    settings = settings_of(context, **fields)
+    settings = settings_of(context, metrics_port=metrics_port, metrics_host=metrics_host, **fields)
     store = settings.store
     if index:
         how = {"store": store, "min_score": min_score, "semantic": semantic}
         if watch:
-            indexes.tag_for_good(settings.locate_index(index), interval=interval, **how)
+            indexes.tag_for_good(settings.locate_index(index), settings, interval, **how)
         else:
             indexes.tag_once(settings.locate_index(index), out, dry_run=dry_run, **how)
     elif queries:

@@ -85,7 +85,7 @@ def contents():
 
     def read(store):
         queries = read_all(store, QUERIES).drop_nulls("audience")
-        concepts = read_all(store, CONCEPTS).drop_nulls("status").drop("version")
+        concepts = read_all(store, CONCEPTS).drop_nulls("status").drop("version", "is_news")
         return (
             queries.select("key", "query", "concept", "score", "audience").sort("key").rows(),
             concepts.with_columns(pl.col("queries", "merged").list.sort()).sort("key").rows(),
