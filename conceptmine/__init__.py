@@ -8,18 +8,23 @@ if TYPE_CHECKING:
     from conceptmine.demonstration import demo as demo
     from conceptmine.engine import Engine as Engine
     from conceptmine.explanation import Explanation as Explanation
+    from conceptmine.gaps import Gaps as Gaps
     from conceptmine.http.app import create_app as create_app
     from conceptmine.http.server import serve as serve
     from conceptmine.index_tagging import tag_index as tag_index
     from conceptmine.index_tagging import watch_index as watch_index
     from conceptmine.inspection import inspect as inspect
     from conceptmine.intake import add_clicks as add_clicks
+    from conceptmine.journal import Decision as Decision
     from conceptmine.library import Library as Library
     from conceptmine.mining import MiningResult as MiningResult
     from conceptmine.mining import MiningSummary as MiningSummary
     from conceptmine.mining import mine as mine
+    from conceptmine.review import ReviewItem as ReviewItem
     from conceptmine.skos import as_skos as as_skos
     from conceptmine.storage.copying import copy_store as copy_store
+    from conceptmine.stream import replay as replay
+    from conceptmine.stream import run_stream as run_stream
     from conceptmine.suggestions import export_for_search as export_for_search
     from conceptmine.tagging import TaggingResult as TaggingResult
     from conceptmine.tagging import explain as explain
@@ -41,6 +46,9 @@ _EXPORTS = {
     "inspect": "conceptmine.inspection",
     "Concept": "conceptmine.concepts",
     "Explanation": "conceptmine.explanation",
+    "Decision": "conceptmine.journal",
+    "Gaps": "conceptmine.gaps",
+    "ReviewItem": "conceptmine.review",
     "Library": "conceptmine.library",
     "MiningResult": "conceptmine.mining",
     "MiningSummary": "conceptmine.mining",
@@ -52,6 +60,8 @@ _EXPORTS = {
     "evaluate": "conceptmine.training",
     "train_topics": "conceptmine.topics",
     "forget_topics": "conceptmine.topics",
+    "run_stream": "conceptmine.stream",
+    "replay": "conceptmine.stream",
     "copy_store": "conceptmine.storage.copying",
     "tag_index": "conceptmine.index_tagging",
     "watch_index": "conceptmine.index_tagging",

@@ -11,6 +11,9 @@ import polars as pl
 from conceptmine import curation, exchange
 from conceptmine.concepts import Concept, as_concepts, find, require
 from conceptmine.explanation import DayCounts, Explanation, explain
+from conceptmine.gaps import Gaps, find_gaps
+from conceptmine.journal import Decision, read_decisions
+from conceptmine.review import AWAITING_VERDICT, ReviewItem, review_queue
 from conceptmine.storage import StoreLocation, locate_store, open_store
 from conceptmine.trends import Trend, as_trends
 from miner.errors import ConceptMineError
@@ -65,8 +68,7 @@ class Library:
         """
         if sort not in get_args(Sort):
             raise ConceptMineError(f"Cannot sort by {sort!r}. Choose from: {', '.join(get_args(Sort))}.")
-        if offset < 0 or (limit or 0) < 0:
-            raise ConceptMineError("The limit and the offset cannot be negative.")
+        _check_page(limit or 0, offset)
         where = self._conditions(status, search, min_score, days)
         total = self.store.count(CONCEPTS, where) if limit is None else limit
         order = Order(sort, descending=sort != "concept")
@@ -114,8 +116,8 @@ class Library:
         curation.judge(self.store, concepts, "blocked")
         return self._current(*concepts)
 
-    def merge(self, concept: str, into: str) -> Concept:
-        """The first concept's id and queries lead to the second from now on."""
+    def merge(self, concept: str | Sequence[str], into: str) -> Concept:
+        """The ids and queries of one concept, or of several, lead to `into` from now on."""
         curation.merge(self.store, concept, into)
         return self._current(into)[0]
 
@@ -127,6 +129,32 @@ class Library:
         """Take back every decision about these concepts: approval, block, name, merge and import."""
         curation.reset(self.store, concepts)
         return self._current(*concepts)
+
+    def review(
+        self, *, status: Statuses = "all", search: str | None = None, limit: int = 50, offset: int = 0
+    ) -> list[ReviewItem]:
+        """The concepts that await a verdict, those first on which it is worth most."""
+        _check_page(limit, offset)
+        where = self._conditions(status, search, None, None)
+        return review_queue(self.store, where, limit=limit, offset=offset)
+
+    def count_to_review(self, *, status: Statuses = "all", search: str | None = None) -> int:
+        return self.store.count(CONCEPTS, [*AWAITING_VERDICT, *self._conditions(status, search, None, None)])
+
+    def decisions(self, concept: str | None = None, *, limit: int = 50, offset: int = 0) -> list[Decision]:
+        """The history of people's decisions, or of those about one concept, the latest first."""
+        _check_page(limit, offset)
+        key = None if concept is None else require(self.store, [concept])["key"].item()
+        return read_decisions(self.store, key, limit=limit, offset=offset)
+
+    def undo(self, number: int | None = None) -> Decision:
+        """Take back a decision of the history, by default the latest that still stands."""
+        return curation.undo(self.store, number)
+
+    def gaps(self, *, status: Statuses = (*SERVED, "candidate"), limit: int = 100) -> Gaps:
+        """Concepts with many searches, a low click rate and few articles. It reads all tagged articles."""
+        _check_page(limit, 0)
+        return find_gaps(self.store, self._conditions(status, None, None, None), limit)
 
     def import_concepts(self, rows: Input, options: ReadOptions | None = None) -> exchange.Imported:
         """Add each `{concept, titles?, doc_ids?}` as approved."""
@@ -209,6 +237,11 @@ def count_by_reason(store: Store) -> dict[str, int]:
         for reason, (status, _) in REASONS.items()
     }
     return {reason: count for reason, count in counts.items() if count}
+
+
+def _check_page(limit: int, offset: int) -> None:
+    if limit < 0 or offset < 0:
+        raise ConceptMineError("The limit and the offset cannot be negative.")
 
 
 def _folded(texts: Iterable[str]) -> list[str]:

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 import polars as pl
 
 from conceptmine.storage import StoreLocation, open_store
+from conceptmine.verdict_labels import verdict_labels
 from miner import evaluation, training
 from miner.errors import ConceptMineError
 from miner.evaluation import MethodScore
 from miner.logs import Input, ReadOptions, read_table
+from miner.model import MinerModel
 from miner.privacy import are_private
-from miner.text import tidy
+from miner.text import query_key, tidy
 from streaming import models
 from streaming.ingest import Progress, no_progress, settle
 from streaming.learning import read_traffic
+
+# The miner learns nothing from under 10 labels with a concept, and holds some of them out.
+LEAST_VERDICTS = 15
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,10 @@ def train(
     options: ReadOptions | None = None,
     progress: Progress = no_progress,
 ) -> TrainingResult:
-    """Train on the stored queries and any `{query, titles, concept}` labels, and mine the queries again."""
+    """Train on the stored queries, people's decisions and any `{query, titles, concept}` labels.
+
+    The stored queries are then mined again.
+    """
     labelled, notes = (None, []) if labels is None else _without_private(_read_labels(labels, options))
     with open_store(store) as opened:
         version, model = models.current_model(opened)
@@ -46,8 +54,11 @@ def train(
             raise ConceptMineError(
                 "The store has no queries to learn from. Mine a log first, or give --labels."
             )
+        labelled = _with_verdicts(labelled, verdict_labels(opened), notes)
         progress("Training", 0, None)
-        outcome = training.train(model, traffic.queries, labelled)
+        outcome = training.train(
+            model, traffic.queries, _with_judges(labelled, model, is_given=labels is not None)
+        )
         if outcome.accepted and not models.install(
             opened, outcome.model, traffic.seen_by(version), keep_earlier=True
         ):
@@ -91,6 +102,33 @@ def _read_labels(labels: Input, options: ReadOptions | None) -> pl.DataFrame:
     if not blank.is_empty():
         raise ConceptMineError(f"{blank['place'][0]} has no query. Mend or remove that row.")
     return rows.select("query", "titles", "concept")
+
+
+def _with_verdicts(
+    given: pl.DataFrame | None, verdicts: pl.DataFrame, notes: list[str]
+) -> pl.DataFrame | None:
+    """A decision wins over a label. A handful of them must not displace learning from traffic."""
+    if verdicts.is_empty():
+        return given
+    if given is None and verdicts["concept"].count() < LEAST_VERDICTS:
+        notes.append(
+            f"People's decisions become labels once they approve {LEAST_VERDICTS} queries' concepts."
+        )
+        return None
+    notes.append(f"Labels from people's decisions: {len(verdicts):,}.")
+    return verdicts if given is None else _joined(verdicts, given)
+
+
+def _with_judges(labels: pl.DataFrame | None, model: MinerModel, *, is_given: bool) -> pl.DataFrame | None:
+    """Earlier held-out labels go on judging, so that a few decisions cannot oust a better model."""
+    if labels is None or is_given:
+        return labels
+    return _joined(labels, training.label_frame(model.held_out))
+
+
+def _joined(preferred: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    taken = preferred.select(query_key(pl.col("query"))).to_series().implode()
+    return pl.concat([preferred, others.filter(~query_key(pl.col("query")).is_in(taken))])
 
 
 def _without_private(labels: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:

@@ -55,13 +55,13 @@ def train(model: MinerModel, queries: pl.DataFrame, labels: pl.DataFrame | None 
     else:
         trained = _learn_from_labels(trained, with_top_titles(labels), notes)
 
-    judges = _frame(trained.held_out)
+    judges = label_frame(trained.held_out)
     if len(judges) < MIN_HELD_OUT:
         bundled = msgspec.json.Decoder(Label).decode_lines(BUNDLED_LABELS.read_bytes())
         notes.append(
             f"With {len(judges)} held-out labels of yours, the {len(bundled)} bundled ones judge the model."
         )
-        judges = pl.concat([judges, _frame(tuple(bundled))])
+        judges = pl.concat([judges, label_frame(tuple(bundled))])
     before, after = accuracy(model, judges), accuracy(trained, judges)
     return Training(trained, after >= before, before, after, len(judges), notes)
 
@@ -132,6 +132,6 @@ def _retrain_crfs(agreed: pl.DataFrame, model: MinerModel, current: LanguageMode
     return replace(current, words=words, query_crf=query_crf, title_crf=title_crf)
 
 
-def _frame(labels: tuple[Label, ...]) -> pl.DataFrame:
+def label_frame(labels: tuple[Label, ...]) -> pl.DataFrame:
     rows = [(label.query, list(label.titles), label.concept) for label in labels]
     return pl.DataFrame(rows, schema=LABELS, orient="row")

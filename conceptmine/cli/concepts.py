@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from conceptmine.cli import review
 from conceptmine.cli.context import library_of, settings_of
 from conceptmine.cli.output import Out, counted, emit, emit_records, say, show, show_table
 from conceptmine.cli.reading import Columns, Encoding, read_options
@@ -102,11 +103,11 @@ def block(context: typer.Context, concepts: Names) -> None:
 
 @app.command()
 def merge(
-    context: typer.Context, concept: Name, into: Annotated[str, typer.Argument(metavar="INTO")]
+    context: typer.Context, concepts: Names, into: Annotated[str, typer.Argument(metavar="INTO")]
 ) -> None:
-    """Join CONCEPT to INTO, which keeps its name. Both ids go on working."""
+    """Join each CONCEPT to INTO, which keeps its name. All their ids go on working."""
     with library_of(context) as library:
-        show_concepts([library.merge(concept, into)])
+        show_concepts([library.merge(concepts, into)])
 
 
 @app.command()
@@ -123,6 +124,10 @@ def reset(context: typer.Context, concepts: Names) -> None:
     """Take back the approval, block, name, merge or import of these concepts."""
     with library_of(context) as library:
         show_concepts(library.reset(*concepts))
+
+
+for command in (review.review, review.history, review.undo, review.gaps):
+    app.command()(command)
 
 
 @app.command("import")
