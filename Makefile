@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-servers lint format constraints
+.PHONY: install demo test test-servers test-neural lint format constraints
 
 install: $(INSTALLED)
 
@@ -19,6 +19,11 @@ test: install
 
 test-servers: install
 	$(BIN)/pytest -q -m servers
+
+# The neural extra is several GB, and the first run downloads two models from Hugging Face.
+test-neural: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[neural]'
+	$(BIN)/pytest -q -m neural
 
 lint: install
 	$(BIN)/ruff check .
