@@ -107,8 +107,6 @@ def watch_index(
 
 
 def _method(min_score: float | None, semantic: bool) -> Method:
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise ConceptMineError(f"The least score must be from 0 to 1, not {min_score}.")
     return Method(THRESHOLD if min_score is None else min_score, semantic)
 
 

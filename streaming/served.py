@@ -19,6 +19,7 @@ from streaming.revisions import revision_of
 from streaming.state import read_state, update_state
 from streaming.store import Store, Where
 from streaming.stored_models import StoredModel
+from tagger.allocation import without_cycle_collection
 from tagger.examples import Source
 
 # The ConcepT paper enriches a concept with its 5 most clicked titles. More make a steadier profile.
@@ -49,6 +50,7 @@ _SERVED = StoredModel("served concepts", Served)
 _TAKEN_AT = "served concepts revision"
 
 
+@without_cycle_collection()
 def load_served(store: Store) -> Served:
     """Reads the library again only if it has changed."""
     revision = revision_of(store, "library")

@@ -12,6 +12,23 @@ from miner.model import MinerModel
 ON_SERVERS = [pytest.param(kind, marks=pytest.mark.servers) for kind in ("elasticsearch", "opensearch")]
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--every-server", action="store_true", help="run every test of a store on OpenSearch too"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """The two servers differ only below the store's interface, so its own tests suffice for the second."""
+
+    def is_repeat(item):
+        on_opensearch = hasattr(item, "callspec") and item.callspec.params.get("location") == "opensearch"
+        return on_opensearch and item.path.name != "test_store_contract.py"
+
+    if not config.getoption("--every-server"):
+        items[:] = [item for item in items if not is_repeat(item)]
+
+
 @pytest.fixture(autouse=True)
 def _without_the_developers_settings(monkeypatch):
     for name in [name for name in os.environ if name.startswith("CONCEPTMINE_")]:

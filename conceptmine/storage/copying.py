@@ -1,6 +1,5 @@
 """Copying a store whole, to a file or to a search server. A copy is also a backup."""
 
-import pkgutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -65,12 +64,15 @@ def copy_store(source: StoreLocation, target: str | Path, *, progress: Progress 
 
 def declared_collections() -> dict[str, Collection]:
     """Every collection that a module of the product declares at its top level."""
-    modules = [
-        import_module(module.name)
+    root = Path(__file__).parents[2]
+    # The other modules are not imported: they are slow to load, and some need an extra.
+    files = [
+        file.relative_to(root).with_suffix("")
         for package in PACKAGES
-        for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
-        if not module.name.endswith("__main__")
+        for file in (root / package).rglob("*.py")
+        if b"Collection(" in file.read_bytes()
     ]
+    modules = [import_module(".".join(file.parts).removesuffix(".__init__")) for file in files]
     values = [value for module in modules for value in vars(module).values()]
     return {value.name: value for value in values if isinstance(value, Collection)}
 

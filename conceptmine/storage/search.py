@@ -13,7 +13,7 @@ from conceptmine.search.server import CONFLICT, MAX_HITS, Document, Json, Outcom
 from conceptmine.storage import FORMAT_VERSION, check_format
 from conceptmine.storage import search_documents as documents
 from miner.errors import ConceptMineError
-from streaming.store import ABSENT, Collection, Order, StoreUnavailable, Where
+from streaming.store import ABSENT, Collection, Order, Where
 
 DEFAULT_NAME = "conceptmine"
 # With no dot in it, the indexes of one store never look like those of another.
@@ -104,7 +104,7 @@ class SearchStore:
     def close(self) -> None:
         try:
             # So that the next command sees what this one wrote. The server would see to it within a second.
-            with suppress(StoreUnavailable):
+            with suppress(ConceptMineError):
                 if self._unrefreshed:
                     self._server.refresh(",".join(map(self._index, self._unrefreshed)))
         finally:

@@ -20,7 +20,7 @@ from streaming.indexing.index import IS_EDITED, ArticleIndex, Batches
 from streaming.indexing.writing import TagWriter, Tally, taggable
 from streaming.ingest import Progress, no_progress
 from streaming.publishing import SERVED
-from streaming.snapshot import is_current, load_snapshot
+from streaming.snapshot import is_current, make_tagger
 from streaming.state import read_state, update_state
 from streaming.store import Store, Where
 from streaming.stored_models import StoredModel
@@ -30,8 +30,6 @@ from tagger.tagging import Tagger
 # The index may split words otherwise than the tagger does, so a search for the articles that a new
 # concept affects can miss some. A watcher tags all again this often, if the library has changed.
 RETAG_ALL_SECONDS = 24 * 3600
-# Edges learned from tags enter the next snapshot and may give new tags. That dies down within a few rounds.
-MOST_ROUNDS = 5
 NO_IDS = pl.Series("id", dtype=pl.String)
 
 
@@ -80,10 +78,6 @@ class IndexTagger:
         self.check_library()
         tally = Tally()
         self.round(tally, scan=True, thorough=True)
-        for _ in range(MOST_ROUNDS - 1):
-            if self._current_tagger().snapshot.version == self._bookmark().version:
-                break
-            self.round(tally, scan=False)
         if tally.rejected:
             # A hash does not show that an article has missed a change in the library.
             self._update_bookmark(version=None)
@@ -124,23 +118,23 @@ class IndexTagger:
         ids, edited, total = [NO_IDS], [NO_IDS], self._index.count()
 
         def batches() -> Batches:
+            done = 0
             for articles in self._index.scan():
-                ids.append(articles["id"])
+                usable = taggable(articles).select("id", "title", "text", "url", "topic")
+                ids.append(usable["id"])
                 edited.append(articles.filter(IS_EDITED)["document"])
-                self._progress("Reading the index", sum(map(len, ids)), total)
-                yield taggable(articles).select("id", "title", "text", "url", "topic")
+                self._progress("Reading the index", done := done + len(articles), total)
+                yield usable
 
-        reading = batches()
-        study(self._store, reading)
-        for _ in reading:
-            pass
+        study(self._store, batches())
         tally.deleted += self._keep_only(pl.concat(ids).unique().sort())
         return pl.concat(edited)
 
     def _keep_only(self, ids: pl.Series) -> int:
         stored = self._members.load(self._store)
         known = pl.concat([NO_IDS if stored is None else stored, self._ids_since_scan])
-        deleted = forget_articles(self._store, known.filter(~known.is_in(ids.implode())).unique().to_list())
+        gone = known.filter(~known.is_in(ids.implode())).unique().to_list()
+        deleted = forget_articles(self._store, gone) if gone else 0
         if stored is None or not stored.equals(ids):
             self._members.save(self._store, ids)
         self._ids_since_scan = NO_IDS
@@ -186,7 +180,9 @@ class IndexTagger:
 
     def _current_tagger(self) -> Tagger:
         if self._tagger is None or not is_current(self._store, self._tagger.snapshot):
-            self._tagger = Tagger(load_snapshot(self._store), min_score=self._method.min_score)
+            self._tagger = make_tagger(
+                self._store, min_score=self._method.min_score, semantic=self._method.semantic
+            )
         return self._tagger
 
     def _bookmark(self) -> Bookmark:

@@ -10,7 +10,7 @@ import polars as pl
 
 from miner.logs.articles import EMPTY_ARTICLE, LONG_ARTICLE, MAX_ARTICLE_CHARACTERS
 from miner.logs.cleaning import LONG_TITLE, MAX_TITLE_CHARACTERS
-from streaming.articles import forget_articles, record_tags
+from streaming.articles import record_tags
 from streaming.indexing.index import ArticleIndex, IndexTags, Written
 from streaming.store import Store
 from tagger.tagging import Tagger
@@ -48,7 +48,7 @@ class Tally:
     untaggable: Counter[str] = field(default_factory=Counter)
     """By cause. They are given empty tags."""
     deleted: int = 0
-    """The articles that have left the index, and so the hierarchy."""
+    """The articles that were deleted or emptied, and so have left the hierarchy."""
 
     def written_ids(self) -> pl.Series:
         return pl.concat([pl.Series("id", dtype=pl.String), *self.written]).unique(maintain_order=True)
@@ -92,7 +92,6 @@ class TagWriter:
         usable = articles.filter(causes.is_null())
         tags = self._tagger.tag(usable.select("id", "title", "text", "url", "topic")) if len(usable) else []
         record_tags(self._store, tags)
-        forget_articles(self._store, articles["id"].filter(causes.is_not_null()).to_list())
         self._tally.examined += len(articles)
         self._tally.untaggable.update(causes.drop_nulls())
 

@@ -17,12 +17,11 @@ from tools.servers import (
     Kafka,
     OpenSearch,
     SearchServer,
-    SecureElasticsearch,
     Server,
 )
 
 AnyServer = TypeVar("AnyServer", bound=Server)
-SERVER_FIXTURES = {"kafka", "elasticsearch", "secure_elasticsearch", "opensearch", "search_server"}
+SERVER_FIXTURES = {"kafka", "elasticsearch", "opensearch", "search_server"}
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -52,12 +51,6 @@ def kafka() -> Iterator[Kafka]:
 @pytest.fixture(scope="session")
 def elasticsearch() -> Iterator[Elasticsearch]:
     with running(Elasticsearch()) as server:
-        yield server
-
-
-@pytest.fixture(scope="session")
-def secure_elasticsearch() -> Iterator[SecureElasticsearch]:
-    with running(SecureElasticsearch()) as server:
         yield server
 
 

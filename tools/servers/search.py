@@ -123,9 +123,16 @@ class Elasticsearch(SearchServer):
 
 
 class SecureElasticsearch(Elasticsearch):
-    """Wants a password or an API key, over TLS with a certificate from a private authority."""
+    """Wants a password, over TLS with a certificate from a private authority.
 
-    username = "tester"
+    It cannot issue API keys: their index needs one of the analysers that this build lacks.
+    """
+
+    def __init__(self, roles: dict[str, Any]) -> None:
+        """Each role, as in `roles.yml`, gets a user of its name. So does `superuser`, for `request`."""
+        super().__init__()
+        self.roles = roles
+        self.password = secrets.token_hex()
 
     @property
     def address(self) -> str:
@@ -144,9 +151,12 @@ class SecureElasticsearch(Elasticsearch):
         certificate = authority.issue_cert(HOST)
         certificate.private_key_pem.write_to_path(self.folder / "config" / "key.pem")
         certificate.cert_chain_pems[0].write_to_path(self.folder / "config" / "certificate.pem")
-        self.password = secrets.token_hex()
-        add_user = ["useradd", self.username, "--password", self.password, "--roles", "superuser"]
-        self.run_tool([self.folder / "bin" / "elasticsearch-users", *add_user])
+        (self.folder / "config" / "roles.yml").write_text(
+            "".join(f"{name}: {json.dumps(role)}\n" for name, role in self.roles.items())
+        )
+        for name in ["superuser", *self.roles]:
+            add_user = ["useradd", name, "--password", self.password, "--roles", name]
+            self.run_tool([self.folder / "bin" / "elasticsearch-users", *add_user])
 
     def _own_settings(self) -> dict[str, str]:
         return super()._own_settings() | {
@@ -161,5 +171,5 @@ class SecureElasticsearch(Elasticsearch):
         return HTTPSConnection(HOST, self.port, timeout=REQUEST_SECONDS, context=context)
 
     def _headers(self) -> dict[str, str]:
-        credentials = base64.b64encode(f"{self.username}:{self.password}".encode()).decode()
+        credentials = base64.b64encode(f"superuser:{self.password}".encode()).decode()
         return super()._headers() | {"Authorization": f"Basic {credentials}"}
