@@ -11,7 +11,7 @@ MOST_THEMES = 30
 LISTED_MEMBERS = 4
 # In pixels.
 ROW = 46
-LABEL_WIDTH = 420
+NAME_SIZE, LIST_SIZE = 15, 12
 LARGEST_DISC = 19
 WIDEST_CHORD = 9
 # A chord this faint, against the strongest, would only clutter.
@@ -22,7 +22,8 @@ def draw_themes(themes: Sequence[Theme]) -> bytes:
     """The largest themes. A disc's area shows the number of members, and a chord's width the links."""
     themes = themes[:MOST_THEMES]
     radius = max(math.ceil(len(themes) / 2), 4) * ROW / 2
-    left, top = radius + LABEL_WIDTH, radius + ROW / 2
+    widest = max(max(_ems(each.name) * NAME_SIZE, _ems(_more(each)) * LIST_SIZE) for each in themes)
+    left, top = round(radius + ROW + widest), radius + ROW / 2
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"{-left} {-top} {2 * left} {2 * top}")
     svg.set("font-family", "sans-serif")
     _add(svg, "rect", x=-left, y=-top, width=2 * left, height=2 * top, fill="white")
@@ -43,13 +44,28 @@ def draw_themes(themes: Sequence[Theme]) -> bytes:
         size = LARGEST_DISC * math.sqrt(len(theme.members) / len(themes[0].members))
         _add(svg, "circle", cx=x, cy=y, r=size, fill=colours[number])
         label = {"x": x + math.copysign(LARGEST_DISC + 8, x), "text_anchor": "start" if x > 0 else "end"}
-        more = ", ".join(theme.members[NAMING_MEMBERS : NAMING_MEMBERS + LISTED_MEMBERS])
         _add(
-            svg, "text", theme.name, y=y - 2, font_size=15, fill=colours[number], font_weight="bold", **label
+            svg,
+            "text",
+            theme.name,
+            y=y - 2,
+            font_size=NAME_SIZE,
+            fill=colours[number],
+            font_weight="bold",
+            **label,
         )
-        _add(svg, "text", more, y=y + 15, font_size=12, fill="#555", **label)
+        _add(svg, "text", _more(theme), y=y + 15, font_size=LIST_SIZE, fill="#555", **label)
     picture: bytes = tostring(svg, encoding="utf-8")
     return picture
+
+
+def _more(theme: Theme) -> str:
+    return ", ".join(theme.members[NAMING_MEMBERS : NAMING_MEMBERS + LISTED_MEMBERS])
+
+
+def _ems(text: str) -> float:
+    """At most how wide the text is."""
+    return sum(0.6 if character.isascii() else 1 for character in text)
 
 
 def _ring_order(themes: Sequence[Theme]) -> list[int]:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from conceptmine.concepts import as_concepts, require
+from conceptmine.concepts import Concept, as_concepts, require
 from conceptmine.discover.corpus import SegmenterName, lines_of, read_corpus, segmenter_for
 from conceptmine.storage import StoreLocation, open_store
-from discovery.topics import RuleReport, RuleSet, TopicModel, fit_topics, parse_rules, seed_rule
+from discovery.topics import RuleReport, RuleSet, TopicModel, concept_rules, fit_topics, parse_rules
 from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions
 from miner.logs.formats.text import InvalidBytesError
@@ -23,8 +23,8 @@ from tagger.topics.classifier import OTHER
 from tagger.topics.training import MIN_ARTICLES
 from tagger.word_sequences import WordSequences
 
-# With no topic to spare, a concept's topic would have to take in the whole corpus.
-BACKGROUND_TOPICS = 20
+# Unnamed topics for the rest of the corpus, where the rules name fewer than two.
+BACKGROUND_TOPICS = 10
 MOST_TOPICS = 200
 # The classifier learns from this share of each topic's documents: those that have most of it.
 CLEAREST_SHARE = 0.8
@@ -71,17 +71,10 @@ def topics(
     given = _read_rules(rules)
     if save and not given.topics and not concepts:
         raise ConceptMineError("There is nothing to save: name topics in --rules, or give --concept.")
+    concepts = [concepts] if isinstance(concepts, str) else concepts
     with open_store(store) as opened:
-        expanded = (
-            as_concepts(require(opened, concepts).unique("key", maintain_order=True)) if concepts else []
-        )
-        seeds = [
-            seed_rule("--concept", each.concept, sorted({each.concept, *each.variants})) for each in expanded
-        ]
-        every = RuleSet(
-            tuple(dict.fromkeys([*given.topics, *(each.concept for each in expanded)])),
-            (*given.rules, *seeds),
-        )
+        expanded = as_concepts(require(opened, concepts).unique("key", maintain_order=True))
+        every = _with_concepts(given, expanded)
         names = _topic_names(every.topics, count, needs_background=len(given.topics) < 2)
         documents = read_corpus(corpus, opened, options)
         words = WordSequences.of(documents["whole"], segmenter_for(segmenter, documents["whole"], opened))
@@ -113,6 +106,18 @@ def _read_rules(rules: str | os.PathLike[str] | Iterable[str] | None) -> RuleSet
         return parse_rules(lines_of(file, "utf-8"), file.name)
     except InvalidBytesError as error:
         raise ConceptMineError(f"{error.place} is not UTF-8 text. Save the rules as UTF-8.") from error
+
+
+def _with_concepts(rules: RuleSet, concepts: Sequence[Concept]) -> RuleSet:
+    topics, every = list(rules.topics), list(rules.rules)
+    for each in concepts:
+        if each.concept in topics:
+            raise ConceptMineError(
+                f"{each.concept!r} is both a concept and a topic of the rules. Rename the topic."
+            )
+        topics.append(each.concept)
+        every += concept_rules(each.concept, sorted({each.concept, *each.variants}))
+    return RuleSet(tuple(topics), tuple(every))
 
 
 def _topic_names(named: Sequence[str], count: int | None, needs_background: bool) -> list[str]:

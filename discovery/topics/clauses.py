@@ -13,7 +13,9 @@ class Selection:
     after: str = ""
     """where they stand between these,"""
     label: str | None = None
-    """in documents with this label."""
+    """in documents with this label,"""
+    away_from: tuple[str, ...] = ()
+    """and in no document that holds one of these."""
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,14 @@ class _WrongFormError(Exception):
     pass
 
 
-def seed_rule(place: str, topic: str, phrases: Sequence[str]) -> Rule:
-    return Rule(place, f"seed {topic}: {', '.join(phrases)}", tuple(_seed(topic, phrases)))
+def concept_rules(topic: str, phrases: Sequence[str]) -> list[Rule]:
+    """A topic for one concept. It is kept to documents that name it, or it would grow into a whole field."""
+    elsewhere = Clause((Literal(Selection(away_from=tuple(phrases)), topic, negated=True),))
+    place = f"concept {topic!r}"
+    return [
+        Rule(place, f"seed {topic}: {', '.join(phrases)}", tuple(_seed(topic, phrases))),
+        Rule(place, f"{topic} only in documents that name it", (elsewhere,)),
+    ]
 
 
 def parse_rules(lines: Iterable[str], name: str) -> RuleSet:

@@ -31,6 +31,9 @@ class TokenFinder:
             tokens = np.unique(ranges(first[wanted], (stop - first)[wanted]))
         else:
             tokens = np.arange(len(self._corpus.word))
+        if selection.away_from:
+            document = self._corpus.document
+            tokens = tokens[~np.isin(document[tokens], document[self.find(Selection(selection.away_from))])]
         if selection.label is None:
             return tokens
         labelled = pl.select(fold(pl.lit(self._labels)).eq_missing(fold(pl.lit(selection.label))))
@@ -40,7 +43,7 @@ class TokenFinder:
         """In words, whatever part of the selection the corpus does not hold."""
         parts = filter(None, (selection.before, *selection.phrases, selection.after))
         lacking = [f"the corpus lacks {part!r}" for part in parts if not self._spans_of(part).size]
-        if lacking or len(self.find(selection)):
+        if lacking or selection.away_from or len(self.find(selection)):
             return lacking
         if selection.label is not None:
             return [f"no document has the label {selection.label!r} in its topic column"]

@@ -123,8 +123,8 @@ def test_the_gradient_is_that_of_the_listed_groundings(line):
     rows = [np.arange(6)] * 2 if clause.within_sentence else [np.arange(1), np.arange(1, 6)]
     topics = [slice(0, 1), slice(1, 2)] if clause.within_sentence else [slice(0, 3)] * 2
     variables = [
-        Variable(literal, own, sentence[own], columns, np.zeros_like(chances[own, columns]))
-        for literal, own, columns in zip(clause.literals, rows, topics, strict=True)
+        Variable(literal, own, part, *np.unique_counts(sentence[own]), np.zeros_like(chances[own, part].T))
+        for literal, own, part in zip(clause.literals, rows, topics, strict=True)
     ]
 
     def broken(z):
@@ -135,10 +135,10 @@ def test_the_gradient_is_that_of_the_listed_groundings(line):
             return sum(z[i, 0] * z[j, 1] for i, j in pairs if sentence[i] == sentence[j])
         return sum(z[i] @ (z[j] if "cannot" in line else 1 - z[j]) for i, j in pairs)
 
-    GroundClause(variables, clause.within_sentence, 1).step(chances, np.zeros(2), rate=1)
+    GroundClause(variables, clause.within_sentence, 1).step(chances.T, np.zeros(2), rate=1)
     pushes = np.zeros((6, 3))
     for variable in variables:
-        pushes[variable.rows, variable.topics] += variable.push
+        pushes[variable.columns, variable.topics] += variable.push.T
     nudges = np.eye(18).reshape(18, 6, 3)
     assert pushes.ravel() == pytest.approx(
         [broken(chances) - broken(chances + each) for each in nudges], abs=1e-4
