@@ -20,6 +20,7 @@ TAGGED = Collection(
         }
     ),
     listed=("concept_ids", "score", "topic"),
+    index=("score", "concept_ids"),
 )
 
 

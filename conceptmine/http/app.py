@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
+from conceptmine.console.routes import router as console
 from conceptmine.http import analysis, clicks, concepts, curation, monitoring, sign_in
 from conceptmine.http.errors import explain_errors
 from conceptmine.http.guard import Guard
@@ -43,4 +44,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for routes in (analysis, concepts, clicks, curation, monitoring):
         app.include_router(routes.router)
     app.include_router(sign_in.router)
+    app.include_router(console)
     return app
