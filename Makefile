@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-servers test-neural lint format constraints
+.PHONY: install demo test test-browser test-servers test-neural lint format constraints
 
 install: $(INSTALLED)
 
@@ -16,6 +16,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest -q
+
+test-browser: install
+	$(BIN)/pytest -q -m browser
 
 test-servers: install
 	$(BIN)/pytest -q -m servers
