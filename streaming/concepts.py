@@ -175,9 +175,8 @@ def _records(
         ),
         merged_into=pl.when(is_merged).then("root"),
     )
-    is_listed = ~is_merged & (
-        pl.any_horizontal(pl.col("score", "phrase", "head").is_not_null()) | pl.col("is_kept")
-    )
+    is_named = pl.any_horizontal(pl.col("score", "phrase", "head").is_not_null())
+    is_listed = ~is_merged & (is_named | pl.col("is_kept"))
     # Mined phrases are folded already.
     given_name = fold(pl.when(pl.col("concept").ne_missing(pl.col("variants").list.first())).then("concept"))
     # Applications search the served concepts, and could spell out a private variant letter by letter.
@@ -187,7 +186,7 @@ def _records(
     concepts = with_status(concepts, block_list).with_columns(
         status=pl.when(is_listed).then("status"),
         # An id that nothing names any more goes on working until its last day leaves the window.
-        last_seen=pl.when(is_listed).then("last_seen").otherwise("former_day"),
+        last_seen=pl.when(is_named).then("last_seen").otherwise("former_day"),
         search_text=search_text,
     )
     concepts = concepts.with_columns(pl.col("is_news") | PUBLIC_FACE.ne_missing(pl.col("former_face")))

@@ -23,6 +23,16 @@ def save_titles(store: Store, lookup: pl.DataFrame) -> None:
     update_rules(store, lambda rules: rules.needing("titles"))
 
 
+def add_titles(store: Store, lookup: pl.DataFrame) -> None:
+    """As `save_titles`, for a stream: only an edited title calls for a sweep.
+
+    Stored clicks gain a new one from `streaming.indexing.titles.look_up_late_titles`.
+    """
+    changed = _changed(store, lookup.select(key="document", title="title"))
+    store.put(DOCUMENTS, changed.filter(version=ABSENT))
+    save_titles(store, changed.filter(pl.col("version") != ABSENT).rename({"key": "document"}))
+
+
 def with_titles(store: Store, counts: pl.DataFrame) -> pl.DataFrame:
     """The counts with a stored `title` wherever they have only a `document`."""
     known = store.get(DOCUMENTS, counts.select("title", "document").filter(LACKS_TITLE)["document"].unique())

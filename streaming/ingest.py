@@ -61,15 +61,22 @@ def stored_drafts(store: Store, where: list[Where]) -> Iterator[Draft]:
         yield draft_records(store, read_rules(store), stored)
 
 
-def settle(store: Store, progress: Progress = no_progress, grace_seconds: float = 0) -> None:
-    """Finish the work that crashed processes left, and apply changed rules to all that is stored.
+def settle(store: Store, progress: Progress = no_progress) -> None:
+    """Finish the work that crashed processes left, and apply changed rules to all that is stored."""
+    finish_notes(store)
+    apply_rules(store, progress)
 
-    A long-running worker passes `grace_seconds`, so as not to repeat what the others are busy with.
-    """
-    for note in (
-        read_all(store, NOTES).filter(pl.col("written_at") <= time.time() - grace_seconds).iter_slices(1)
-    ):
+
+def finish_notes(store: Store, grace_seconds: float = 0) -> None:
+    """A long-running worker passes `grace_seconds`, so as not to repeat what the others are busy with."""
+    notes = read_all(store, NOTES)
+    if grace_seconds:
+        notes = notes.filter(pl.col("written_at") <= time.time() - grace_seconds)
+    for note in notes.iter_slices(1):
         _finish(store, note)
+
+
+def apply_rules(store: Store, progress: Progress = no_progress) -> None:
     while (rules := read_rules(store)).unapplied:
         for sweep in sorted(rules.unapplied):
             _sweep(store, sweep, rules, progress)
@@ -94,12 +101,12 @@ def _commit(store: Store, draft: Draft) -> tuple[pl.DataFrame, pl.Series]:
     # The sweep for a rule that changed meanwhile may have come too early for these records.
     rules = read_rules(store)
     if (rules.model.number, rules.input_revision) != (version.number, draft.rules.input_revision):
-        _revise(store, written["key"])
+        revise(store, written["key"])
     store.delete(NOTES, note)
     return records, records["key"].is_in(changed["key"].filter(~is_written).implode())
 
 
-def _revise(store: Store, keys: pl.Series, *, rewrite: bool = False) -> None:
+def revise(store: Store, keys: pl.Series, *, rewrite: bool = False) -> None:
     """Apply the current rules to stored queries."""
     while not keys.is_empty():
         draft = draft_records(store, read_rules(store), store.get(QUERIES, keys))
@@ -126,7 +133,7 @@ def _finish(store: Store, note: pl.DataFrame) -> None:
     # Rewriting a record makes a live writer's put fail, so that it starts again under a new note.
     # That cannot be done for a record that does not exist yet, so then the note must stay.
     existing = store.get(QUERIES, keys)["key"]
-    _revise(store, existing, rewrite=True)
+    revise(store, existing, rewrite=True)
     derive(store, note["former_concepts"].item())
     if len(existing) == len(keys) or time.time() - note["written_at"].item() > ABANDONED_AFTER_SECONDS:
         store.delete(NOTES, note)
@@ -144,10 +151,11 @@ def _sweep(store: Store, sweep: Sweep, rules: Rules, progress: Progress) -> None
         "model": Where("model", "<", rules.model.number),
         "titles": Where("needs_lookup", "==", True),
         "exports": Where("has_totals", "==", True),
+        "expiry": Where("first_day", "<", rules.cut_off),
     }
     for draft in stored_drafts(store, [affected[sweep]]):
         records, rejected = _commit(store, draft)
-        _revise(store, records["key"].filter(rejected))
+        revise(store, records["key"].filter(rejected))
         progress("Mining stored queries again", done := done + len(records), None)
 
 

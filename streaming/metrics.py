@@ -15,6 +15,8 @@ from miner.mining import THRESHOLD
 from streaming.concepts import CONCEPTS
 from streaming.health import Health
 from streaming.publishing import SERVED, Status
+from streaming.queries import LONG_AGO
+from streaming.rules import Rules
 from streaming.store import Collection, Order, Store, StoreUnavailable, Where
 from streaming.window import latest_busy_day
 
@@ -81,9 +83,18 @@ class MiningMetrics:
         self.model_version = gauge("model_version", "The number of the model in use.")
         self.model_time = gauge("model_timestamp_seconds", "When the model was last trained or refreshed.")
         self.window_start = gauge("window_start_timestamp_seconds", "Older evidence has been deleted.")
-        for time in (self.newest_click, self.model_time):
-            time.set(float("nan"))
+        self.newest_click.set(float("nan"))
         self.last_batch.set_to_current_time()
+        self._newest_click = 0.0
+
+    def saw_click(self, timestamp: float) -> None:
+        self._newest_click = max(self._newest_click, timestamp)
+        self.newest_click.set(self._newest_click)
+
+    def show_rules(self, rules: Rules) -> None:
+        self.model_version.set(rules.model.number)
+        self.model_time.set(rules.trained_at or float("nan"))
+        self.window_start.set(max((rules.cut_off - LONG_AGO).total_seconds(), 0))
 
     def count_findings(self, mined: pl.DataFrame) -> None:
         """From the records of queries that have just been mined."""

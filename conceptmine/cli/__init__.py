@@ -16,6 +16,7 @@ COMMANDS: dict[str, str] = {
     "inspect": "inspect:inspect",
     "demo": "demo:demo",
     "mine": "mine:mine",
+    "stream": "stream:app",
     "concepts": "concepts:app",
     "tag": "tag:tag",
     "taxonomy": "taxonomy:app",

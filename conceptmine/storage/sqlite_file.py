@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conceptmine.storage import FORMAT_VERSION, check_format
 from miner.errors import ConceptMineError
+from streaming.store import StoreUnavailable
 
 APPLICATION_ID = int.from_bytes(b"cmin")
 # A writer holds the lock for one batch, so this is reached only when another process hangs.
@@ -45,7 +46,8 @@ def connect(path: Path) -> sqlite3.Connection:
 def explain(error: sqlite3.Error, path: Path) -> ConceptMineError:
     if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
         return _foreign(path)
-    return ConceptMineError(f"Cannot use the store {path}: {error}.")
+    may_pass = error.sqlite_errorcode in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL)
+    return (StoreUnavailable if may_pass else ConceptMineError)(f"Cannot use the store {path}: {error}.")
 
 
 def _foreign(path: Path) -> ConceptMineError:

@@ -19,6 +19,7 @@ from miner.logs.options import ReadOptions
 from miner.logs.pages import HTML_SUFFIXES, MARKDOWN_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, parse_page
 from miner.logs.rows import (
     LINE,
+    Rows,
     Wanted,
     check_named,
     fault_frame,
@@ -87,8 +88,7 @@ class ArticleSource:
     def __init__(self, inputs: Inputs, options: ReadOptions | None = None) -> None:
         self.report = ReadReport()
         self._options = options or ReadOptions()
-        names = with_columns_named(NAMES, self._options.columns)
-        self._wanted = Wanted(names, ("title", "text"), ("gold", "links"), max_line_bytes=MAX_ARTICLE_BYTES)
+        self._wanted = wanted_of_articles(self._options)
         self._inputs = [(given, resolve(given)) for given in each_input(inputs)]
 
     def batches(self) -> Iterator[pl.DataFrame]:
@@ -150,12 +150,10 @@ class ArticleSource:
             place = f"{table.name} {rows.unit}"
             self.report.rows += rows.frame.height + len(rows.faults)
             record(self.report, place, fault_frame(rows.faults))
-            fields = rows.pick_all(self._wanted.names)
-            lists = as_lists(fields["gold"], ";；\n"), as_lists(fields["links"].fill_null(""))
-            articles = self._judged(fields.with_columns(*lists))
+            articles = judged(article_fields(rows, self._wanted), self._options)
             dropped = articles.drop_nulls("cause").select(line=LINE, cause="cause", example=pl.lit(""))
             record(self.report, place, dropped)
-            yield _usable(articles)
+            yield usable(articles)
 
     def _read_pages(self, files: list[File]) -> pl.DataFrame:
         rows = []
@@ -166,10 +164,10 @@ class ArticleSource:
             except (ConceptMineError, OSError) as error:
                 self._drop(LONG_ARTICLE if isinstance(error, _TooLongError) else UNREADABLE_FILE, str(error))
         lines = pl.Series([json.dumps(row) for row in rows], dtype=pl.String)
-        articles = self._judged(lines.str.json_decode(pl.Struct(ARTICLES)).struct.unnest())
+        articles = judged(lines.str.json_decode(pl.Struct(ARTICLES)).struct.unnest(), self._options)
         for name, cause in articles.drop_nulls("cause").select("id", "cause").rows():
             self._drop(cause, name)
-        return _usable(articles)
+        return usable(articles)
 
     def _read_page(self, file: File) -> dict[str, object]:
         content = b""
@@ -191,25 +189,6 @@ class ArticleSource:
         # A note is known by its file's name, and links to it use that name.
         title = page.title or (path.stem if page.text and path.suffix.lower() in MARKDOWN_SUFFIXES else "")
         return vars(page) | {"id": str(path).encode(errors="replace").decode(), "title": title, "url": url}
-
-    def _judged(self, fields: pl.DataFrame) -> pl.DataFrame:
-        """Tidy articles, each with the `cause` that rules it out, if any."""
-        articles = fields.with_columns(
-            pl.col("id", "url", "topic").str.strip_chars().replace("", None),
-            title=tidy(pl.col("title").fill_null("")),
-            text=pl.col("text").fill_null("").str.strip_chars().str.normalize("NFC"),
-        )
-        if base_url := self._options.base_url:
-            urls = [url and _resolved(base_url, url) for url in articles["url"]]
-            articles = articles.with_columns(url=pl.Series(urls, dtype=pl.String))
-        return articles.with_columns(
-            cause=pl.when(pl.col("text").str.len_chars() > MAX_ARTICLE_CHARACTERS)
-            .then(pl.lit(LONG_ARTICLE))
-            .when(pl.col("title").str.len_chars() > MAX_TITLE_CHARACTERS)
-            .then(pl.lit(LONG_TITLE))
-            .when((pl.col("title") == "") & (pl.col("text") == ""))
-            .then(pl.lit(EMPTY_ARTICLE))
-        )
 
     def _drop(self, cause: str, example: str) -> None:
         self.report.dropped[cause] += 1
@@ -235,6 +214,36 @@ def read_articles(inputs: Inputs, options: ReadOptions | None = None) -> pl.Data
     return articles
 
 
+def wanted_of_articles(options: ReadOptions) -> Wanted:
+    names = with_columns_named(NAMES, options.columns)
+    return Wanted(names, ("title", "text"), ("gold", "links"), max_line_bytes=MAX_ARTICLE_BYTES)
+
+
+def article_fields(rows: Rows, wanted: Wanted) -> pl.DataFrame:
+    fields = rows.pick_all(wanted.names)
+    return fields.with_columns(as_lists(fields["gold"], ";；\n"), as_lists(fields["links"].fill_null("")))
+
+
+def judged(fields: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+    """Tidy articles, each with the `cause` that rules it out, if any."""
+    articles = fields.with_columns(
+        pl.col("id", "url", "topic").str.strip_chars().replace("", None),
+        title=tidy(pl.col("title").fill_null("")),
+        text=pl.col("text").fill_null("").str.strip_chars().str.normalize("NFC"),
+    )
+    if base_url := options.base_url:
+        urls = [url and _resolved(base_url, url) for url in articles["url"]]
+        articles = articles.with_columns(url=pl.Series(urls, dtype=pl.String))
+    return articles.with_columns(
+        cause=pl.when(pl.col("text").str.len_chars() > MAX_ARTICLE_CHARACTERS)
+        .then(pl.lit(LONG_ARTICLE))
+        .when(pl.col("title").str.len_chars() > MAX_TITLE_CHARACTERS)
+        .then(pl.lit(LONG_TITLE))
+        .when((pl.col("title") == "") & (pl.col("text") == ""))
+        .then(pl.lit(EMPTY_ARTICLE))
+    )
+
+
 def _may_be_table(found: File | Frame) -> bool:
     if isinstance(found, Frame) or found.folder is None:
         return True
@@ -254,7 +263,7 @@ def _published_path(path: PurePosixPath) -> str:
     return f"{path.parent}/" if is_index else str(path.with_suffix(""))
 
 
-def _usable(articles: pl.DataFrame) -> pl.DataFrame:
+def usable(articles: pl.DataFrame) -> pl.DataFrame:
     """An article without an id is known by its URL, or else by a hash of its content."""
     kept = articles.filter(pl.col("cause").is_null()).with_columns(id=pl.coalesce("id", "url"))
     unnamed = kept["id"].is_null().arg_true()

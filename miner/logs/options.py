@@ -1,7 +1,7 @@
 """What a user can say about an input that the input does not say itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import webencodings
@@ -35,3 +35,12 @@ class ReadOptions:
                 raise ConceptMineError(f"Unknown encoding {encoding}. Give a name such as {USUAL_ENCODINGS}.")
         if self.date_order not in (None, "day-first", "month-first"):
             raise ConceptMineError(f"--date-order is day-first or month-first, not {self.date_order}.")
+
+    def for_articles(self) -> "ReadOptions":
+        """The options for the articles beside a log."""
+        columns = {
+            name.removeprefix(ARTICLE_PREFIX): column
+            for name, column in self.columns.items()
+            if name.startswith(ARTICLE_PREFIX)
+        }
+        return replace(self, columns=columns, encoding=self.articles_encoding)

@@ -1,7 +1,6 @@
 """The titles of the documents that clicks name by id or URL."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import polars as pl
 
@@ -10,7 +9,7 @@ from miner.logs.articles import open_articles
 from miner.logs.cleaning import documents
 from miner.logs.formats.text import InvalidBytesError
 from miner.logs.inputs import Inputs
-from miner.logs.options import ARTICLE_PREFIX, ReadOptions
+from miner.logs.options import ReadOptions
 from miner.logs.sources import LogSource
 from miner.logs.urls import canonical_urls
 
@@ -24,13 +23,7 @@ def read_titles(
 
     The articles' texts are never all in memory.
     """
-    options = options or ReadOptions()
-    columns = {
-        field.removeprefix(ARTICLE_PREFIX): column
-        for field, column in options.columns.items()
-        if field.startswith(ARTICLE_PREFIX)
-    }
-    source = open_articles(articles, replace(options, columns=columns, encoding=options.articles_encoding))
+    source = open_articles(articles, (options or ReadOptions()).for_articles())
     try:
         known = pl.concat(batch.select("id", "title", "url") for batch in source.batches())
     except InvalidBytesError as error:

@@ -3,8 +3,9 @@
 import polars as pl
 
 from streaming.counts import unpack
-from streaming.documents import DOCUMENTS, LACKS_TITLE, save_titles
+from streaming.documents import DOCUMENTS, LACKS_TITLE, add_titles, with_titles
 from streaming.indexing.index import TitleLookup
+from streaming.ingest import Progress, no_progress, revise
 from streaming.queries import QUERIES
 from streaming.store import Store, Where
 
@@ -16,14 +17,17 @@ def look_up_titles(store: Store, index: TitleLookup, clicks: pl.DataFrame) -> in
     if unknown.is_empty():
         return 0
     found = index.titles(unknown)
-    save_titles(store, found)
+    add_titles(store, found)
     return len(found)
 
 
-def look_up_late_titles(store: Store, index: TitleLookup) -> int:
-    """The same for stored clicks, whose articles may have been indexed since. `settle` then mines them."""
+def look_up_late_titles(store: Store, index: TitleLookup, progress: Progress = no_progress) -> int:
+    """The same for stored clicks, whose articles may have come since. Their queries are mined again."""
+    found = 0
     store.catch_up(QUERIES)
-    return sum(
-        look_up_titles(store, index, unpack(queries, "counts"))
-        for queries in store.scan(QUERIES, [Where("needs_lookup", "==", True)])
-    )
+    for queries in store.scan(QUERIES, [Where("lacks_titles", "==", True)]):
+        untitled = unpack(queries, "counts").filter(LACKS_TITLE, pl.col("clicks") > 0)
+        found += look_up_titles(store, index, untitled)
+        revise(store, with_titles(store, untitled).drop_nulls("title")["key"].unique())
+        progress("Looking up titles", found, None)
+    return found

@@ -1,0 +1,1 @@
+"""Feeding the ingest loop from Kafka, in a consumer group of any size."""
