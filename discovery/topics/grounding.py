@@ -94,5 +94,5 @@ class GroundClause:
             false = np.maximum(false, LEAST_CHANCE)
             return _Sample(tokens, sizes, false, np.multiply.reduceat(false, starts, axis=1))
         # A sample of the corpus stands for all of it, whereas a sentence is sampled whole.
-        scale = 1 if self.within_sentence else len(variable.columns) / len(tokens)
+        scale = np.float32(1 if self.within_sentence else len(variable.columns) / len(tokens))
         return _Sample(tokens, sizes, false, np.add.reduceat(false, starts, axis=1) * scale)

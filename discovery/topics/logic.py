@@ -90,7 +90,7 @@ class Logic:
         return reports
 
     def _draw_sentences(self) -> Floats:
-        return self._random.random(self._tokens.sentence.max(initial=0) + 1, dtype=np.float32)
+        return self._random.random(int(self._tokens.sentence.max(initial=0)) + 1, dtype=np.float32)
 
     def _assign(self, scores: Floats) -> None:
         """The softmax of the scores and pushes, in place: there may be a column for every token."""
