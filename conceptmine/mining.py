@@ -80,10 +80,15 @@ def mine(
     options = options or ReadOptions()
     with open_store(store) as opened:
         sources = [] if logs is None else open_logs(logs, options)
-        titles = None if articles is None else title_lookup(read_articles(articles, options), sources)
+        texts = None if articles is None else read_articles(articles, options)
+        titles = None if texts is None else title_lookup(texts, sources)
         if index is not None:
             titles = _with_titles_of_index(titles, index, store, sources)
         ingested = ingest_files(opened, sources, titles=titles, overlap=overlap, progress=progress)
+        if texts is not None:
+            from streaming.examples import study
+
+            study(opened, [texts])
         library = count_by_reason(opened)
     ranked = ingested.queries.sort("audience", "query", descending=[True, False], nulls_last=True)
     concept = pl.when(pl.col("score") >= threshold).then("concept")

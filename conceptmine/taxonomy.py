@@ -10,8 +10,9 @@ import polars as pl
 from conceptmine.concepts import require
 from conceptmine.storage import StoreLocation, open_store
 from miner.errors import ConceptMineError
+from streaming.articles import count_articles
 from streaming.store import Store
-from streaming.taxonomy import Taxonomy, read_taxonomy
+from streaming.taxonomy import Taxonomy, read_concepts, read_taxonomy
 
 # How many topics' concepts, narrower concepts and entities a branch shows unless told.
 BRANCHES = 10
@@ -26,6 +27,26 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     hidden: int = 0
     """The children past the limit."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a concept stands in the hierarchy."""
+
+    broader: list[str]
+    narrower: list[str]
+    """Both are names, the greatest audience first."""
+    articles: int
+
+
+def place_of(store: Store, concept_id: str) -> Place:
+    concepts = read_concepts(store).concepts.sort("audience", "concept", descending=[True, False])
+    above = concepts.filter(pl.col("id") == concept_id)["broader"].explode().implode()
+    return Place(
+        broader=concepts.filter(pl.col("id").is_in(above))["concept"].to_list(),
+        narrower=concepts.filter(pl.col("broader").list.contains(concept_id))["concept"].to_list(),
+        articles=count_articles(store, concept_id),
+    )
 
 
 def taxonomy_tree(

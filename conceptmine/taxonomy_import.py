@@ -1,4 +1,4 @@
-"""Importing a hierarchy: a table of edges, or the three columns of UCCM's taxonomy."""
+"""Importing a hierarchy: a table of edges, or the lines of UCCM's taxonomy."""
 
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -109,7 +109,7 @@ def _read(given: Input, options: ReadOptions) -> pl.DataFrame:
 
 
 def _read_uccm(given: Input, options: ReadOptions) -> pl.DataFrame | None:
-    """Lines of topics, concepts and an entity, between tabs and without a header. `|` separates several."""
+    """Lines of topics, concepts and entities, between tabs and without a header. `|` separates several."""
     files = resolve(given)
     if (
         len(files) != 1
@@ -120,19 +120,20 @@ def _read_uccm(given: Input, options: ReadOptions) -> pl.DataFrame | None:
     lines = b"".join(utf8_chunks(file, options.encoding)).decode().splitlines()
     filled = [(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
     headers = {"concept", options.columns.get("concept", "concept").lower()}
-    if not filled or len(filled[0][1]) != 3 or headers & {cell.strip(' "').lower() for cell in filled[0][1]}:
+    if not filled or len(filled[0][1]) < 3 or headers & {cell.strip(' "').lower() for cell in filled[0][1]}:
         return None
     rows = []
     for number, cells in filled:
         place = f"{file.name} line {number}"
-        if len(cells) != 3:
+        if len(cells) < 3:
             raise ConceptMineError(
-                f"{place} needs topics, concepts and an entity, between tabs. Nothing was imported."
+                f"{place} needs topics, concepts and entities, between tabs. Nothing was imported."
             )
-        topics, concepts, entity = cells
+        topics, concepts, *entities = cells
         rows += [
             (concept, entity, None, topic, None, place)
             for concept in concepts.strip("|").split("|")
             for topic in topics.split("|")
+            for entity in entities
         ]
     return pl.DataFrame(rows, dict.fromkeys(["concept", *KINDS, "score", "place"], pl.String), orient="row")

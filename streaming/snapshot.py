@@ -14,6 +14,7 @@ from streaming.state import read_state, update_state
 from streaming.store import Store
 from streaming.stored_models import StoredModel
 from streaming.topics import load_topic_classifier, topic_classifier_version
+from tagger.allocation import without_cycle_collection
 from tagger.examples import Material, title_key
 from tagger.learning import learn
 from tagger.snapshot import Snapshot, TagModel
@@ -34,6 +35,7 @@ _LEARNED = StoredModel(f"tag model {METHOD}", Learned)
 _LEARNED_AT = f"tag model {METHOD} revision"
 
 
+@without_cycle_collection()
 def load_snapshot(store: Store) -> Snapshot:
     """The library as it is now. It is learned again only if something that affects tags has changed."""
     revision, topics_version = _revision(store), topic_classifier_version(store)

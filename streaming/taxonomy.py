@@ -15,6 +15,7 @@ from streaming.imported_edges import read_edges
 from streaming.publishing import SERVED
 from streaming.snapshot import load_snapshot
 from streaming.store import Store, Where
+from tagger.allocation import without_cycle_collection
 from tagger.hierarchy import MIN_TOPIC_SHARE, find_parents
 from tagger.membership import AS_FOCUS
 from tagger.phrases import name_of
@@ -57,6 +58,7 @@ class Taxonomy:
     """In the `EDGES` schema."""
 
 
+@without_cycle_collection()
 def read_concepts(store: Store) -> Concepts:
     refresh_heads(store)
     store.catch_up(CONCEPTS)

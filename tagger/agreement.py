@@ -33,7 +33,7 @@ def find_namings(concept: Knowledge, title: Phrase) -> list[Naming]:
     return [
         _naming(concept, spelling, name, title)
         for spelling, name in zip(concept.names, concept.phrases, strict=True)
-        if all(term in places for term in name.terms)
+        if all(term in places for term in name.terms) and _holds_repeats(title, name)
     ]
 
 
@@ -81,7 +81,7 @@ def _naming(concept: Knowledge, spelling: str, name: Phrase, title: Phrase) -> N
     head = places[name.head]
     last = max((places[number] for number in main if _may_be_head(title, places[number])), default=head)
     following = following_noun(title, last)
-    ending = None if following is None or following in places else title.terms[following]
+    ending = None if following is None or following in (places[n] for n in main) else title.terms[following]
     is_unclear = following is not None and title.shapes[following] == NAME.upper()
     goes_on = ending is not None and ending not in concept.endings
     is_aside = title.zones[head] is not Zone.MAIN and title.terms[title.head] not in listed("heads", "about")
@@ -94,6 +94,14 @@ def _naming(concept: Knowledge, spelling: str, name: Phrase, title: Phrase) -> N
         gaps=sum(_is_split(concept, name, number, places) for number in main[:-1]),
         strays=sum(title.zones[places[number]] is Zone.COMPANY for number in main),
         is_scattered=len({title.clauses[places[n]] for n in main if title.zones[places[n]] is Zone.MAIN}) > 1,
+    )
+
+
+def _holds_repeats(title: Phrase, name: Phrase) -> bool:
+    """A `chain saw` is no `chain saw chain`."""
+    terms = name.terms
+    return len(set(terms)) == len(terms) or all(
+        title.terms.count(term) >= terms.count(term) for term in terms
     )
 
 

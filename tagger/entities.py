@@ -12,7 +12,7 @@ from tagger.keyphrases.graph import WINDOW, pagerank
 from tagger.mentions import LEAD_WORDS, KnownNames, Mentions, find_mentions
 from tagger.phrases import Zone
 from tagger.readings import Reading
-from tagger.terms import listed
+from tagger.terms import HAS_HAN, listed
 
 # As in the ConcepT paper.
 MAX_ENTITIES = 10
@@ -64,7 +64,16 @@ def is_in_focus(mentions: Mentions, reading: Reading) -> bool:
 
 def stands_alone(mentions: Mentions, reading: Reading) -> bool:
     """Whether the text speaks of it as a thing: not of `a Windows laptop`, nor of a flight `to Paris`."""
-    shapes = reading.text.shapes
+    shapes, words = reading.text.shapes, reading.text.words
+    if HAS_HAN.search(mentions.name):
+        # Chinese has no capitals, and its dictionary takes many plain nouns for names.
+        return any(
+            first == 0
+            or shapes[first - 1] in "(.c"
+            or "、" in [word.term for word in words[first - 1 : stop + 1]]
+            or shapes[stop : stop + 1] == "c"
+            for first, stop in mentions.in_text
+        )
     return any(
         shapes[max(first - 1, 0) : first] not in ("i", "I", "o", "-")
         and shapes[stop : stop + 1] not in ("n", "-")

@@ -8,20 +8,18 @@ from itertools import chain
 import msgspec
 
 from tagger.agreement import find_namings
-from tagger.entities import find_key_mentions
-from tagger.examples import Example, Material, Source, title_key
+from tagger.examples import Example, Material, Source
 from tagger.guessing import guess_articles
 from tagger.hierarchy import MIN_TOPIC_SHARE, find_ancestors
 from tagger.knowledge import Knowledge
-from tagger.membership import members_of
-from tagger.mentions import KnownNames
+from tagger.members import learn_members
 from tagger.names import NameIndex, wordings
 from tagger.nearness import RARE_IN_TEXT, Statistics, Vectors
 from tagger.packing import pack
 from tagger.profiles import TEXT_PROFILE, TITLE_PROFILE, learn_profiles
 from tagger.readings import Reading
 from tagger.semantic import Openings, opening_of
-from tagger.snapshot import Member, TagModel
+from tagger.snapshot import TagModel
 from tagger.terms import HAS_HAN, Word, attributes
 
 # A concept with fewer clicked texts than this takes its best text matches too.
@@ -30,8 +28,6 @@ ENOUGH_CLICKED = 3
 MIN_BRAND_TITLES, MIN_BRAND_SHARE = 3, 0.8
 # The share of a concept's clicked titles that must go on to a noun for it to be no accessory.
 MIN_ENDING_SHARE = 0.5
-# A name in the clicked titles of more concepts than this is a site's or a maker's.
-MAX_CONCEPTS_OF_A_NAME = 8
 
 
 @dataclass(frozen=True)
@@ -60,8 +56,8 @@ class Shelf:
         return cls(examples, [Reading(example.title, example.text) for example in examples], clicked)
 
 
-def learn(material: Material) -> TagModel:
-    """The same material always gives the same model."""
+def learn(material: Material, *, guess: bool = True) -> TagModel:
+    """The same material always gives the same model. With `guess`, text matches make up for few clicks."""
     sources, shelf = material.sources, Shelf.of(material)
     sample = shelf.readings[: len(material.sample)]
     has_chinese = any(HAS_HAN.search(source.names[0]) for source in sources)
@@ -78,7 +74,7 @@ def learn(material: Material) -> TagModel:
         _learn_from_titles(concept, [shelf.readings[row] for row in rows])
 
     articles = [[row for row in rows if shelf.readings[row].counts] for rows in shelf.clicked]
-    wanting = {number for number, rows in enumerate(articles) if len(rows) < ENOUGH_CLICKED}
+    wanting = {number for number, rows in enumerate(articles) if guess and len(rows) < ENOUGH_CLICKED}
     guesses = guess_articles(sample, texts, index, concepts, wanting)
     for number, rows in guesses.items():
         concepts[number].is_guessed = not articles[number]
@@ -103,7 +99,7 @@ def learn(material: Material) -> TagModel:
         terms=_terms_by_root(shelf.readings, {*title_profiles.roots, *text_profiles.roots}),
         documents=documents,
         titles=clicked_titles,
-        members=_members(sources, concepts, shelf),
+        members=learn_members(sources, concepts, shelf.readings, shelf.clicked),
         openings=pack(_openings(shelf, articles, len(sample))),
     )
 
@@ -199,28 +195,6 @@ def _topics(sources: Sequence[Source], shelf: Shelf, articles: list[list[int]]) 
         ):
             topics[number] = topic
     return topics
-
-
-def _members(sources: Sequence[Source], concepts: list[Knowledge], shelf: Shelf) -> dict[str, Member]:
-    """The imported entities, and those that the clicked articles and titles are about."""
-    rows = sorted({row for rows in shelf.clicked for row in rows if not shelf.readings[row].is_product})
-    found = dict(
-        zip(rows, find_key_mentions([shelf.readings[row] for row in rows], KnownNames({})), strict=True)
-    )
-    members: dict[str, Member] = {}
-    for number, concept in enumerate(concepts):
-        for row in filter(found.__contains__, shelf.clicked[number]):
-            for key, chance in members_of(concept, shelf.readings[row], found[row]).items():
-                chances = members.setdefault(key, Member(found[row].entities[key].name, {})).concepts
-                chances[number] = max(chances.get(number, 0.0), round(chance, 2))
-    members = {
-        key: member for key, member in members.items() if len(member.concepts) <= MAX_CONCEPTS_OF_A_NAME
-    }
-    for number, source in enumerate(sources):
-        for name in source.entities:
-            if key := title_key(name):
-                members.setdefault(key, Member(name, {})).concepts[number] = 1.0
-    return members
 
 
 def _terms_by_root(readings: Sequence[Reading], roots: set[str]) -> dict[str, list[str]]:

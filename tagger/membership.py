@@ -9,7 +9,7 @@ from tagger.terms import HAS_HAN, root_of
 # and if the article lists the concept's members.
 AS_SUBJECT, AS_FOCUS, AS_LISTED = 0.95, 0.85, 0.75
 # What is left of that when there is only a title to tell a member from a maker, a place or a site.
-WITHOUT_TEXT = 0.6
+WITHOUT_TEXT = 0.35
 
 
 def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict[str, float]:

@@ -20,7 +20,7 @@ LEAD_WORDS = 200
 MAX_NAME_WORDS = 8
 
 _CAPITALS = "[NPMGADVR]"
-_NAME = re.compile(rf"{_CAPITALS}(?:-?{_CAPITALS}|-?9|-[a-z]|o(?={_CAPITALS}))*")
+_NAME = re.compile(rf"{_CAPITALS}(?:(?<=M)m|-?{_CAPITALS}|-?9|-[a-z]|o(?={_CAPITALS}))*")
 # Where every word has a capital, only one that no dictionary knows shows a name.
 _NAME_AMONG_CAPITALS = re.compile(r"M(?:-?[M9]|-[A-Z])*(?:[NAV](?![NPGV]))?9?")
 _CHINESE_NAME = re.compile(r"M(?:-?[Mm]|(?<=M)9(?![a-z]))*|(?<=\()[^().,]{1,8}(?=\))")
@@ -124,7 +124,7 @@ def _names(text: Passage) -> Iterator[tuple[int, int]]:
                 yield first, stop
             continue
         opens_sentence = first == 0 or text.shapes[first - 1] == "."
-        is_plain_word = stop - first == 1 and match.group() != "M"
+        is_plain_word = sum(map(str.isupper, match.group())) == 1 and match.group()[0] != "M"
         if stop - first <= MAX_NAME_WORDS and not (
             is_plain_word and (opens_sentence or match.group() == "A")
         ):

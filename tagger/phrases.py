@@ -18,6 +18,7 @@ from tagger.terms import (
     NUMBER,
     OF,
     OPEN,
+    PREPOSITION,
     STOP,
     Word,
     attributes,
@@ -25,7 +26,8 @@ from tagger.terms import (
     root_of,
 )
 
-MEASURE = "9"
+MEASURE = NUMBER
+HEADS = CONTENT.replace(MEASURE, "")
 # `24 in. W x 36 in. H`
 _SIDES = frozenset("hwdl")
 _TIMES = frozenset(["x", "×", "*", "by"])
@@ -45,7 +47,7 @@ class Zone(Enum):
 @dataclass
 class Phrase:
     terms: list[str] = field(default_factory=list)
-    """The words that carry meaning, in order. A measure, such as `40 gallon` or `2x4`, is one term."""
+    """Its words, less those that only link others. A measure, such as `40 gallon` or `2x4`, is one term."""
     shapes: list[str] = field(default_factory=list)
     zones: list[Zone] = field(default_factory=list)
     runs: list[int] = field(default_factory=list)
@@ -60,7 +62,7 @@ class Phrase:
         """The place of the word that says what kind of thing it is: `fan` in `ceiling fan with light`."""
         main = [place for place, zone in enumerate(self.zones) if zone is Zone.MAIN]
         for place in reversed(main):
-            if self.shapes[place] != MEASURE and attributes().get(self.terms[place]) != "colour":
+            if self.shapes[place] in HEADS and attributes().get(self.terms[place]) != "colour":
                 return place
         return main[-1] if main else 0
 
@@ -98,7 +100,7 @@ def parse(passage: Passage) -> Phrase:
             zone = zone if _links()[term] is Zone.FINISH and zone is not Zone.MAIN else _links()[term]
             run, clause = run + 1, clause + 1
             continue
-        elif shape not in CONTENT and not (shape in "fFiI" and _is_compound(passage.shapes, place - 1)):
+        elif not shape.isalpha() or shape.lower() in (AND, OF) or term == "the":
             if shape == OPEN:
                 zone, outer_zone = Zone.FINISH if zone is Zone.MAIN else zone, zone
             elif shape == CLOSE:
@@ -110,6 +112,12 @@ def parse(passage: Passage) -> Phrase:
             continue
         elif len(term) > 2 and HAS_HAN.match(term):
             phrase.implied.update(dict.fromkeys(_parts(term), len(phrase.terms)))
+        elif (
+            shape not in CONTENT
+            and shape != PREPOSITION.upper()
+            and not _is_compound(passage.shapes, place - 1)
+        ):
+            run, clause = run + 1, clause + 1
         phrase.terms.append(f"no {term}" if negated else term)
         phrase.shapes.append(shape)
         phrase.zones.append(zone)

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 
 from tagger.passages import Passage
-from tagger.phrases import MEASURE, Phrase, Zone, parse
-from tagger.terms import HAS_HAN, NAME, listed, root_of
+from tagger.phrases import Phrase, parse, unit_of
+from tagger.terms import CONTENT, HAN, HAS_HAN, NAME, PLURAL, listed, root_of
 
 # What an article is about is plain by then. Reading no further bounds the time that any article takes.
 OPENING_CHARACTERS = 5_000
@@ -26,6 +26,10 @@ _CHINESE_DEFINITION = re.compile(r"[^.,]{1,24}")
 _NOUN_PHRASE = re.compile(r"(?i)[tf]*(?:[adgr9-]*[npmav](?:(?=-)-[a-z9])*)+|[tf]*g")
 _TO_NEXT_NOUN_PHRASE = re.compile(r",?c|,")
 
+_HEADLINE = re.compile(rf"^[^(]*[a-zA-Z]: |\?|!$|[{HAN}]")
+_LOWER_CASE = re.compile("(?<![-9])[npgadvr]")
+_ARTICLE = re.compile("[^-]t[^-]")
+
 
 class Reading:
     def __init__(self, title: str, text: str = "") -> None:
@@ -41,14 +45,21 @@ class Reading:
     @cached_property
     def is_product(self) -> bool:
         """Whether the title is a catalogue's, such as `Rheem 40 Gal. Gas Water Heater`, and no headline."""
-        phrase, shapes = self.phrase, self.title.shapes
-        if len(phrase.terms) < 3 or HAS_HAN.search(self.title.text) or re.search("[tbTB]", shapes[1:]):
+        phrase, title = self.phrase, self.title
+        if (
+            len(phrase.terms) < 3
+            or not _headline_words().isdisjoint(phrase.terms)
+            or _HEADLINE.search(title.text)
+        ):
             return False
-        if not listed("heads", "about").isdisjoint(phrase.terms) or re.search("[:?!]", self.title.text):
+        opens_with_name = title.shapes[0] == NAME.upper()
+        if self.text.words and not opens_with_name and phrase.shapes[phrase.head] == PLURAL.upper():
             return False
-        is_measured = any(" " in term or "x" in term for term in self._measures)
-        is_capitalised = not any(shape.islower() and len(term) > 2 for shape, term in self._main_words)
-        return is_measured or (is_capitalised and (shapes[0] == NAME.upper() or not self.text.words))
+        plain_words = len(_LOWER_CASE.findall(title.shapes))
+        if any(map(unit_of, phrase.terms)):
+            return 3 * plain_words < len(phrase.terms)
+        is_catalogued = opens_with_name or not self.text.words
+        return is_catalogued and 6 * plain_words < len(phrase.terms) and not _ARTICLE.search(title.shapes)
 
     @cached_property
     def definition(self) -> range:
@@ -110,27 +121,28 @@ class Reading:
 
     @cached_property
     def title_counts(self) -> dict[str, int]:
-        return dict.fromkeys(self.phrase.roots, 1)
+        phrase = self.phrase
+        return {root: 1 for root, shape in zip(phrase.roots, phrase.shapes, strict=True) if shape in CONTENT}
 
     @cached_property
     def text_phrase(self) -> Phrase:
         """The text with its measures read. It is slow, and needed only for a concept that has a measure."""
         return parse(self.text)
 
+    def says(self, name: Phrase) -> bool:
+        """Whether the text has these words together, or in its definition."""
+        return f" {' '.join(name.roots)} " in self._spoken or self.definition_roots.issuperset(name.roots)
+
+    @cached_property
+    def _spoken(self) -> str:
+        return f" {' '.join(filter(None, self.text.roots))} "
+
     def holds(self, term: str) -> bool:
         if term in self.phrase.places or root_of(term) in self.counts:
             return True
         return not term.isalpha() and bool(self.text.words) and term in self.text_phrase.places
 
-    @property
-    def _measures(self) -> list[str]:
-        return [
-            term
-            for term, shape in zip(self.phrase.terms, self.phrase.shapes, strict=True)
-            if shape == MEASURE
-        ]
 
-    @property
-    def _main_words(self) -> list[tuple[str, str]]:
-        parts = zip(self.phrase.shapes, self.phrase.terms, self.phrase.zones, strict=True)
-        return [(shape, term) for shape, term, zone in parts if zone is Zone.MAIN]
+@cache
+def _headline_words() -> frozenset[str]:
+    return listed("heads", "about") | listed("heads", "headline")

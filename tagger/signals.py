@@ -101,7 +101,10 @@ def text_features(case: Case) -> list[float]:
 
 def text_chance(case: Case) -> float:
     by_text = weights.for_text(has_articles=case.concept.coherence > 0, semantic=bool(case.candidate.meaning))
-    return _chance(sum(map(mul, by_text, text_features(case))))
+    log_odds: float = sum(map(mul, by_text, text_features(case)))
+    if not case.concept.coherence and not any(map(case.reading.says, case.concept.phrases)):
+        log_odds += weights.APART
+    return _chance(log_odds)
 
 
 def _indirect_chances(case: Case, *, is_named: bool) -> dict[Reason, float]:
@@ -160,6 +163,7 @@ def _title_chance(case: Case) -> float:
         if root not in reading.title_roots and root not in reading.counts
     ]
     log_odds = weights.TITLE + weights.TITLE_COSINE * case.candidate.title_cosine
+    log_odds += weights.LACKING_IN_PRODUCT * reading.is_product * max(len(lacking), 1)
     return _chance(log_odds + weights.LACKING_WORD * len(lacking) + weights.LACKING_SHARE * sum(lacking))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from tagger.agreement import Naming
+from tagger.allocation import without_cycle_collection
 from tagger.candidates import Gathered, gather
 from tagger.membership import members_of
 from tagger.mentions import KnownNames, Mentions
@@ -41,6 +42,7 @@ class Tagger:
         if encoder and model.ids:
             self._meanings = Meanings(model.names, unpack(model.openings, Openings), encoder)
 
+    @without_cycle_collection()
     def tag(self, articles: pl.DataFrame) -> list[ArticleTags]:
         """The tags of each `id`, `title` and `text`, in order. A `url` and a `topic` are used if there."""
         tags: list[ArticleTags] = []

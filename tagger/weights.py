@@ -8,6 +8,8 @@ UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -2.2, -2.2, -1.3, -3.0, -1.0
 # A title that lacks some, but is near the clicked titles.
 TITLE, TITLE_COSINE = -3.5, 9.0
 LACKING_WORD, LACKING_SHARE = -0.5, -4.0
+# A product's title says all that it is, so a word that it lacks tells against it the more.
+LACKING_IN_PRODUCT = -3.0
 
 # Known entities of the concept.
 ENTITY, IN_FOCUS, MEMBER, MEMBERS_SHARE, ENTITY_AND_NEAR = -3.6, 2.6, 1.0, 3.0, 4.0
@@ -15,6 +17,9 @@ ENOUGH_MEMBERS = 3
 
 # The name's words around a new entity.
 INFERENCE, LOG_CHANCE, SALIENCE, SEVERAL_WORDS, AS_PHRASE, STATED = -3.4, 0.25, 2.2, 2.0, 1.0, 1.8
+
+# With nothing else known of a concept, the words of its name that stand apart in a text may be chance.
+APART = -3.0
 
 # From this cosine up, the words explain a tag without their meaning.
 PLAINLY_NEAR = 0.2
@@ -24,8 +29,8 @@ TEXT_FEATURES = (
     *("lacks head", "lacks modifier", "meaning of articles", "meaning of name"),
 )
 _TEXT = {
-    (True, False): (6.0, 4.0, -3.0, 0.0, 1.5, -0.3, 0.5, 0.0, -0.5, -3.0),
-    (False, False): (-4.0, 0.0, 0.0, 0.0, 1.5, -0.5, 2.0, 5.0, 0.0, 0.0),
+    (True, False): (6.79, 4.39, -3.54, 0.84, 0.0, -0.58, 1.64, 1.04, 0.0, -1.82),
+    (False, False): (-1.6, 0.0, 0.0, 0.0, 1.39, -0.58, 0.76, 6.06, 0.0, 0.0),
     (True, True): (6.0, 4.0, -3.0, 0.0, 1.5, -0.3, 0.5, 0.0, -0.5, -3.0, 0.0, 0.0),
     (False, True): (-4.0, 0.0, 0.0, 0.0, 1.5, -0.5, 2.0, 5.0, 0.0, 0.0, 0.0, 0.0),
 }

@@ -13,12 +13,14 @@ from conceptmine.cli.reading import Columns, Encoding, read_options
 if TYPE_CHECKING:
     from conceptmine.concepts import Concept
     from conceptmine.explanation import Explanation
+    from conceptmine.taxonomy import Place
     from conceptmine.trends import Trend
 
 app = typer.Typer(help="List, explain, curate, import and export concepts.")
 
 # About a screenful.
 PAGE = 50
+NARROWER_SHOWN = 10
 
 Name = Annotated[str, typer.Argument(metavar="CONCEPT", help="An id, or the phrase in any variant.")]
 Names = Annotated[list[str], typer.Argument(metavar="CONCEPT...", help="Ids, or phrases in any variant.")]
@@ -79,12 +81,15 @@ def list_concepts(
 @app.command("show")
 def show_concept(context: typer.Context, concept: Name, out: Out = None) -> None:
     """Explain a concept: its status, its queries and titles, and the methods that found it."""
+    from conceptmine.taxonomy import place_of
+
     with library_of(context) as library:
         explanation = library.show(concept)
-    if out:
-        emit_records([explanation], out)
+        place = None if out else place_of(library.store, explanation.concept.id)
+    if place:
+        show_explanation(explanation, place)
     else:
-        show_explanation(explanation)
+        emit_records([explanation], out)
 
 
 @app.command()
@@ -195,7 +200,7 @@ def _statuses(given: list[str]) -> Any:
     return "all" if "all" in names else names
 
 
-def show_explanation(explanation: "Explanation") -> None:
+def show_explanation(explanation: "Explanation", place: "Place | None" = None) -> None:
     concept = explanation.concept
     facts = {
         "id": concept.id,
@@ -207,6 +212,11 @@ def show_explanation(explanation: "Explanation") -> None:
         "traffic": f"{counted(concept.searches, 'search', 'searches')}, {counted(concept.clicks, 'click')}",
         "seen": concept.first_seen and f"{concept.first_seen} to {concept.last_seen}",
     }
+    if place:
+        more = f" and {len(place.narrower) - NARROWER_SHOWN:,} more" * (len(place.narrower) > NARROWER_SHOWN)
+        facts["broader"] = ", ".join(place.broader)
+        facts["narrower"] = ", ".join(place.narrower[:NARROWER_SHOWN]) + more
+        facts["articles"] = place.articles > 0 and f"{place.articles:,}"
     if explanation.window:
         first, last = explanation.window
         facts["lately"] = (
