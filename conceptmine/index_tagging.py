@@ -18,7 +18,6 @@ from streaming.indexing.rounds import IndexTagger, Method
 from streaming.indexing.watching import Observer, watch
 from streaming.ingest import Progress, no_progress
 from streaming.store import Store
-from tagger.tagging import THRESHOLD
 
 # A new article waits about this long for its tags, and an idle watcher costs the server little.
 INTERVAL_SECONDS = 30.0
@@ -71,7 +70,7 @@ def tag_index(
         if dry_run:
             opened = resources.enter_context(closing(RehearsalStore(opened)))
         articles = resources.enter_context(closing((_UnwrittenIndex if dry_run else SearchIndex)(location)))
-        tally = IndexTagger(opened, articles, _method(min_score, semantic), progress).run()
+        tally = IndexTagger(opened, articles, Method(min_score, semantic), progress).run()
         written = tally.written_ids()
         if on_tags:
             on_tags(_tags_of(opened, written))
@@ -99,15 +98,11 @@ def watch_index(
         watch(
             opened,
             articles,
-            _method(min_score, semantic),
+            Method(min_score, semantic),
             interval=interval,
             stop=stop or Event(),
             observer=observer or Observer(),
         )
-
-
-def _method(min_score: float | None, semantic: bool) -> Method:
-    return Method(THRESHOLD if min_score is None else min_score, semantic)
 
 
 def _tags_of(store: Store, ids: pl.Series) -> Iterator[pl.DataFrame]:

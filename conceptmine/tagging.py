@@ -7,12 +7,11 @@ import polars as pl
 
 from conceptmine.storage import StoreLocation, open_store
 from miner.clicks import ReadReport
-from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions, open_articles
 from streaming.articles import record_tags
 from streaming.examples import study
 from streaming.ingest import Progress, no_progress
-from streaming.served import load_served
+from streaming.served import require_concepts
 from streaming.snapshot import load_snapshot, make_tagger
 from streaming.store import Store
 from tagger.snapshot import Snapshot
@@ -77,7 +76,7 @@ def tag_batches(
     """As `tag`, for more articles than fit in memory. `summary` is filled in as the batches are taken."""
     source = open_articles(articles, options)
     with open_store(store) as opened:
-        summary.concepts = _require_concepts(opened)
+        summary.concepts = require_concepts(opened)
         progress("Learning from the articles", 0, None)
         study(opened, source.batches())
         tagger = make_tagger(opened, min_score=min_score, semantic=semantic)
@@ -99,21 +98,12 @@ def explain(
 ) -> list[QueryMeaning]:
     """The concepts, entities and topic of each query."""
     with open_store(store) as opened:
-        _require_concepts(opened)
+        require_concepts(opened)
         tagger = make_tagger(opened, min_score=min_score)
     return tagger.explain([queries] if isinstance(queries, str) else queries)
 
 
 def usable_snapshot(store: Store) -> Snapshot:
     """The store's snapshot, or an error if it could tag nothing."""
-    _require_concepts(store)
+    require_concepts(store)
     return load_snapshot(store)
-
-
-def _require_concepts(store: Store) -> int:
-    if not (count := load_served(store).count):
-        raise ConceptMineError(
-            "The store has no published or approved concept to tag with. "
-            "Run `conceptmine mine LOG` or `conceptmine concepts import FILE`, or name another --store."
-        )
-    return count

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import msgspec
 import polars as pl
 
+from miner.errors import ConceptMineError
 from streaming.clicked import clicked_documents
 from streaming.concepts import CONCEPTS, STRINGS, read_families
 from streaming.heads import refresh_heads
@@ -51,6 +52,20 @@ _TAKEN_AT = "served concepts revision"
 
 
 @without_cycle_collection()
+class NoConcepts(ConceptMineError):
+    pass
+
+
+def require_concepts(store: Store) -> int:
+    """How many there are to tag with."""
+    if not (count := load_served(store).count):
+        raise NoConcepts(
+            "The store has no published or approved concept to tag with. "
+            "Run `conceptmine mine LOG` or `conceptmine concepts import FILE`, or name another --store."
+        )
+    return count
+
+
 def load_served(store: Store) -> Served:
     """Reads the library again only if it has changed."""
     revision = revision_of(store, "library")

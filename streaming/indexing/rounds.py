@@ -11,18 +11,16 @@ from typing import Any
 
 import polars as pl
 
-from miner.errors import ConceptMineError
 from streaming.articles import forget_articles
 from streaming.changes import changes, summarise
-from streaming.concepts import CONCEPTS
 from streaming.examples import study
 from streaming.indexing.index import IS_EDITED, ArticleIndex, Batches
 from streaming.indexing.writing import TagWriter, Tally, taggable
 from streaming.ingest import Progress, no_progress
-from streaming.publishing import SERVED
+from streaming.served import require_concepts
 from streaming.snapshot import is_current, make_tagger
 from streaming.state import read_state, update_state
-from streaming.store import Store, Where
+from streaming.store import Store
 from streaming.stored_models import StoredModel
 from tagger.snapshot import Snapshot
 from tagger.tagging import Tagger
@@ -33,17 +31,9 @@ RETAG_ALL_SECONDS = 24 * 3600
 NO_IDS = pl.Series("id", dtype=pl.String)
 
 
-class NoConcepts(ConceptMineError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The store has no published or approved concept to tag with. "
-            "Run `conceptmine mine LOG` or `conceptmine concepts import FILE`, or name another --store."
-        )
-
-
 @dataclass(frozen=True)
 class Method:
-    min_score: float
+    min_score: float | None
     semantic: bool
 
 
@@ -75,18 +65,13 @@ class IndexTagger:
 
     def run(self) -> Tally:
         """Leave the index so that another run has nothing to write."""
-        self.check_library()
+        require_concepts(self._store)
         tally = Tally()
         self.round(tally, scan=True, thorough=True)
         if tally.rejected:
             # A hash does not show that an article has missed a change in the library.
             self._update_bookmark(version=None)
         return tally
-
-    def check_library(self) -> None:
-        self._store.catch_up(CONCEPTS)
-        if not self._store.count(CONCEPTS, [Where("status", "in", list(SERVED))]):
-            raise NoConcepts
 
     def has_begun(self) -> bool:
         return self._bookmark() != Bookmark()

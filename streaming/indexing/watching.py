@@ -4,8 +4,9 @@ import time
 from threading import Event
 
 from streaming.indexing.index import ArticleIndex
-from streaming.indexing.rounds import IndexTagger, Method, NoConcepts
+from streaming.indexing.rounds import IndexTagger, Method
 from streaming.indexing.writing import Tally
+from streaming.served import NoConcepts, require_concepts
 from streaming.store import Store, StoreUnavailable
 
 # Update times show neither deletions, nor edits that left the time alone, nor newly clicked articles.
@@ -47,7 +48,7 @@ def watch(
         try:
             # Once it has tagged, an empty library means that the tags must go.
             if not tagger.has_begun():
-                tagger.check_library()
+                require_concepts(store)
             tagger.round(tally, scan=scan)
         except _Stopped:
             return

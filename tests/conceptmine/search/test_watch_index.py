@@ -11,8 +11,8 @@ import pytest
 from conceptmine import Library, tag_index, watch_index
 from conceptmine.search.index import SearchIndex
 from streaming.articles import count_articles
-from streaming.indexing.rounds import NoConcepts
 from streaming.indexing.watching import Observer
+from streaming.served import NoConcepts
 from streaming.store import StoreUnavailable
 
 FILLER = {f"other-{number}": {"title": f"Garden hose number {number}"} for number in range(200)}
