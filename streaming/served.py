@@ -51,7 +51,6 @@ _SERVED = StoredModel("served concepts", Served)
 _TAKEN_AT = "served concepts revision"
 
 
-@without_cycle_collection()
 class NoConcepts(ConceptMineError):
     pass
 
@@ -66,6 +65,7 @@ def require_concepts(store: Store) -> int:
     return count
 
 
+@without_cycle_collection()
 def load_served(store: Store) -> Served:
     """Reads the library again only if it has changed."""
     revision = revision_of(store, "library")
