@@ -119,11 +119,12 @@ def _summarise(ingested: Ingested, findings: pl.DataFrame, library: dict[str, in
     logs, queries = ingested.logs, ingested.queries
     reports = [log.source.report for log in logs]
     dropped = sum((report.dropped for report in reports), Counter[str]())
+    dropped += Counter({"older than the window that `stream run` keeps": ingested.expired_rows})
     rows_new = int(queries["new_rows"].sum())
     return MiningSummary(
         rows_read=sum(report.rows for report in reports),
         rows_new=rows_new,
-        rows_seen_before=sum(log.fingerprint.rows for log in logs) - rows_new,
+        rows_seen_before=sum(log.fingerprint.rows for log in logs) - rows_new - ingested.expired_rows,
         dropped=dict(dropped.most_common()),
         examples={cause: text for report in reversed(reports) for cause, text in report.examples.items()},
         rows_lacking_user=sum(

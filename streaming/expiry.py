@@ -8,7 +8,7 @@ import polars as pl
 from streaming.articles import article_counts
 from streaming.concepts import CONCEPTS, derive
 from streaming.decisions import DECISIONS
-from streaming.ingest import Progress, apply_rules, no_progress
+from streaming.ingest import Progress, no_progress, settle
 from streaming.publishing import MIN_USERS
 from streaming.queries import LONG_AGO, QUERIES
 from streaming.rules import Rules, read_rules, update_rules
@@ -34,7 +34,7 @@ def expire(
     cut_off = read_rules(store).cut_off
     if read_state(store, PURGED, date.min)[0] == cut_off:
         return False
-    apply_rules(store, progress)
+    settle(store, progress)
     _purge(store, cut_off, keep_news, progress)
     update_state(store, PURGED, date.min, lambda _: cut_off)
     return True

@@ -80,6 +80,8 @@ class Ingested:
     queries: pl.DataFrame
     """A row in the `OUTCOME` schema for each distinct query of the logs."""
     model_refreshed: bool
+    expired_rows: int
+    """Those of days that a stream has already deleted from the store."""
 
 
 def ingest_files(
@@ -120,7 +122,9 @@ def ingest_files(
     if len(drafts) > 1:
         # A query with millions of rows may have come in several batches.
         queries = queries.with_columns(pl.col("new_rows").sum().over("key")).unique("key", keep="last")
-    return Ingested(logs, queries, refreshed)
+    cut_off = read_rules(store).cut_off
+    expired = sum(rows for log in logs for day, rows in log.rows_by_day.items() if day < cut_off)
+    return Ingested(logs, queries, refreshed, expired)
 
 
 def _read(store: Store, source: ClickSource, number: int, spool: Spool, progress: Progress) -> Log:

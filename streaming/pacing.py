@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 # No chore takes more than about a tenth of a worker's time.
 REST_PER_SECOND_WORKED = 10
+LONGEST_REST_SECONDS = 600
 
 
 class Pace:
@@ -21,4 +22,5 @@ class Pace:
         started = time.monotonic()
         yield
         ended = time.monotonic()
-        self._due_at = ended + max(self._seconds, REST_PER_SECOND_WORKED * (ended - started))
+        rest = min(REST_PER_SECOND_WORKED * (ended - started), LONGEST_REST_SECONDS)
+        self._due_at = ended + max(self._seconds, rest)

@@ -22,7 +22,7 @@ from streaming.store import Store
 
 # A younger note is most likely that of a live worker.
 NOTE_GRACE_SECONDS = 60
-CHORE_SECONDS = 5
+CHORE_SECONDS = 1
 ANNOUNCING_SECONDS = 1
 LATE_TITLES_SECONDS = 15
 # How long an index that has failed is left alone, since each try holds up a batch.
@@ -76,15 +76,15 @@ class Upkeep:
                 look_up_late_titles(self._store, self._index, progress)
         if at_once or self._chores.is_due():
             with self._chores.running():
-                self._settle_and_expire(progress)
+                finish_notes(self._store, NOTE_GRACE_SECONDS)
+            self._apply_rules_and_expire(progress)
         if self._options.concepts_topic and (at_once or self._announcing.is_due()):
             with self._announcing.running():
                 while announce(self._store, self._send):
                     progress("Announcing", 0, None)
 
-    def _settle_and_expire(self, progress: Progress) -> None:
+    def _apply_rules_and_expire(self, progress: Progress) -> None:
         store, options = self._store, self._options
-        finish_notes(store, NOTE_GRACE_SECONDS)
         apply_rules(store, progress)
         if expire(store, options.window_days, progress, keep_news=bool(options.concepts_topic)):
             log("evidence expired", before=read_rules(store).cut_off)

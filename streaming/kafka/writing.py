@@ -34,7 +34,7 @@ class Writer:
             producer.close(timeout=0)
 
     def send(self, topic: str, messages: Iterable[Outgoing]) -> None:
-        """Returns once the broker has them all. After an error it may have some. An unnamed topic takes none."""
+        """Returns once the broker has them all. A topic with an empty name takes none."""
         waiting = iter(messages)
         while topic and (chunk := list(islice(waiting, MOST_IN_FLIGHT))):
             self._producer = self._producer or self._cluster.producer()

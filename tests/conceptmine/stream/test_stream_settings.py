@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from conceptmine.settings import load_settings
+from miner.logs import read_messages
+from tools.servers import free_port
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--topic", "two words"], "kafka_topics"),
+        (["--concepts-topic", "clicks"], "two purposes"),
+        (["--tags-topic", "tags"], "--articles-topic"),
+        (["--window-days", "0"], "window_days"),
+        (["--layout", "sogou"], "hold JSON"),
+        (["--column", "querry=q"], "names no field"),
+        (["-X", "sesion_timeout_ms=1"], "no setting sesion_timeout_ms"),
+        (["-X", "enable.auto.commit=true"], "enable_auto_commit itself"),
+        (["-X", "acks"], "NAME=VALUE"),
+        (["-X", "bootstrap_timeout_ms=200"], "Check the address"),
+    ],
+)
+def test_a_mistake_is_named(cli, options, cause):
+    ended = cli("stream", "run", "--servers", f"127.0.0.1:{free_port()}", *options)
+    assert (ended.code, cause in ended.err) == (1, True)
+
+
+def test_a_password_travels_by_tls_unless_told_otherwise_and_is_never_shown(cli, monkeypatch):
+    assert "--servers" in cli("stream", "run").err
+    monkeypatch.setenv("CONCEPTMINE_KAFKA_OPTIONS", '{"ssl_password": "key-secret"}')
+    settings = load_settings(kafka_servers="a:1, b:2", kafka_username="me", kafka_password="open-sesame")
+    config = settings.kafka_config()
+    assert (config["security_protocol"], config["bootstrap_servers"]) == ("SASL_SSL", ["a:1", "b:2"])
+    assert config["ssl_password"] == "key-secret"
+    assert "sesame" not in repr(settings) and "key-secret" not in repr(settings)
+
+
+def test_a_message_reads_the_same_whatever_shares_its_batch():
+    messages = [
+        {"query": "red sofa", "title": "Red Sofa"},
+        {"query_id": "1", "action_name": "click", "user_query": "desk lamp"},
+        {"query_id": "2", "user_query": "wool rug"},
+        {"keys": ["oak table"], "clicks": 4},
+        {"query": "steel sink"},
+    ]
+    payloads = [json.dumps(message).encode() for message in messages]
+    alone = [row for n, payload in enumerate(payloads) for row in read_messages([payload], [n]).clicks.rows()]
+    assert len(alone) == 5
+    assert read_messages(payloads, range(5)).clicks.rows() == alone
