@@ -1,6 +1,7 @@
 """Keyphrases of documents: the Python twin of `conceptmine keyphrases`."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeVar
@@ -12,6 +13,8 @@ from conceptmine.storage import StoreLocation, open_store
 from miner.clicks import ReadReport
 from miner.errors import ConceptMineError
 from miner.logs import ArticleSource, Inputs, ReadOptions
+from miner.logs.articles import judged
+from miner.logs.formats import Table
 from streaming.models import current_model
 from streaming.rules import read_rules
 from streaming.store import Store
@@ -206,10 +209,13 @@ def forget(*, answers: bool = False, filters: bool = False, store: StoreLocation
 
 
 class _DocumentSource(ArticleSource):
-    """Leaves titles as they are written, so that offsets count in the user's own text."""
+    """Undoes the tidying of a table's titles and texts, so that offsets count in the user's own text."""
 
-    def _judged(self, fields: pl.DataFrame) -> pl.DataFrame:
-        return super()._judged(fields).with_columns(fields["title"].fill_null(""))
+    def _read_table(self, table: Table) -> Iterator[pl.DataFrame]:
+        for articles, rows in zip(super()._read_table(table), table.read(self._wanted), strict=True):
+            fields = rows.pick_all(self._wanted.names)
+            written = fields.filter(judged(fields, self._options)["cause"].is_null())
+            yield articles.with_columns(written.select(pl.col("title", "text").fill_null("")))
 
 
 def _read(
@@ -227,14 +233,16 @@ def _read(
 
 
 def load_extractor(store: Store, segmenter: str, prefer: Iterable[str] = ()) -> Extractor:
-    own = [prefer] if isinstance(prefer, str) else list(prefer)
+    own = [phrase.strip() for phrase in ([prefer] if isinstance(prefer, str) else prefer)]
+    # Kept whole, a Chinese phrase is found even where jieba would join its end to the next word.
+    chinese = [phrase for phrase in own if re.fullmatch("[一-鿿]{2,}", phrase)]
     # The shipped model has no words of the user's, and is slow to load.
     words = current_model(store)[1].user_words if read_rules(store).model.key else ()
     return Extractor(
         preferred=[*own, *keyphrase_store.library_phrases(store)],
         ranker=keyphrase_store.load_ranker(store),
         segmenter=_choose(Segmenter, segmenter),
-        dictionary=[*words, *own[:MAX_WHOLE_PHRASES]],
+        dictionary=list(dict.fromkeys([*words, *chinese[:MAX_WHOLE_PHRASES]])),
     )
 
 

@@ -1,9 +1,12 @@
 """The part that a word plays in a noun phrase: one small tag set for all languages."""
 
+import gzip
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache
+from importlib.metadata import distribution
 
+import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -73,8 +76,8 @@ def look_up(values: pl.Expr, table: Mapping[Role, Sequence[str]]) -> pl.Expr:
 @cache
 def commonness(language: str) -> Mapping[str, float]:
     """The Zipf value of each word in everyday use: log10 of its uses in a billion words."""
-    import wordfreq
-
-    # The list holds one band of words for each hundredth of a power of ten.
-    bands = wordfreq.get_frequency_list(language, "small")
+    # Importing wordfreq would load tokenizers and language tables that are not needed.
+    path = distribution("wordfreq").locate_file(f"wordfreq/data/small_{language}.msgpack.gz")
+    # After a header, the file holds one band of words for each hundredth of a power of ten.
+    _, *bands = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
     return {word: 9 - number / 100 for number, band in enumerate(bands) for word in band}

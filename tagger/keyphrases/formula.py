@@ -24,7 +24,8 @@ _IN_ANY_LANGUAGE = {
     "open_left": -0.5,
     "open_right": -0.5,
     "absorbed": -1.0,
-    "other_words": -2.0,
+    "other_words": -0.3,
+    "loose_words": -1.7,
     # It says something particular.
     "mean_idf": 0.2,
     "numbers": -1.0,

@@ -34,7 +34,7 @@ def positionrank(batch: Batch) -> Floats:
 def _sum_of_ranks(candidates: Candidates, ranks: Floats) -> Floats:
     """A long text strings its top words together by chance, so there a phrase's count matters too."""
     is_long = candidates.words.lengths[candidates.document] > LONG_TEXT
-    weight: Floats = 1 + is_long * np.log(candidates.count)
+    weight: Floats = np.where(is_long, 1 + np.log(candidates.count), 1)
     return candidates.over_words(ranks) * weight * _longest_noun_phrases(candidates)
 
 

@@ -44,6 +44,10 @@ def drop_near_duplicates(
     sizes = candidates.stop[mentions] - candidates.first[mentions]
     word, phrase = ranges(candidates.first[mentions], sizes), np.repeat(candidates.phrase[mentions], sizes)
 
+    # Only nouns and their modifiers count, or `A and B` would be new after `A` and `B`.
+    counted = candidates.words.content[word] | exempt[phrase]
+    word, phrase = word[counted], phrase[counted]
+
     taken = np.zeros(len(candidates.words), dtype=np.bool_)
     folded = np.zeros_like(scores)
     for low, high in pairwise(bounds_of(np.bincount(rank[phrase]))):

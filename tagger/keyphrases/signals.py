@@ -155,12 +155,20 @@ def _word_weights(candidates: Candidates, counts: CorpusCounts | None) -> Measur
     textrank = candidates.over_words(ranks.textrank)
     positionrank = candidates.over_words(np.minimum(ranks.positionrank, ranks.textrank + MAX_HEAD_START))
     log_uses = np.log(uses)
+    # `theory of mind` is one term if its words keep occurring together, and `Bank of England` at first sight.
+    together = (candidates.count > 1) * candidates.count / np.minimum(uses[first], uses[stop - 1])
+    capitalised = words.vocabulary.capitalised[words.word] & ~words.in_heading
+    named = capitalised[first] & capitalised[stop - 1] & ~words.opens_sentence[first]
+    linked_by_of = candidates.over_words(words.role == Role.OF) > 0
+    cohesion = np.maximum(together, named & linked_by_of).clip(max=1)
     return {
         "textrank": np.log1p(textrank),
         "mean_textrank": np.log1p(textrank / size),
         "positionrank": np.log1p(positionrank),
         "mean_positionrank": np.log1p(positionrank / size),
         "tfidf": np.log1p(candidates.over_words(uses * idf * words.content)),
+        "cohesion": cohesion,
+        "loose_words": candidates.over_words(~words.content) * (1 - cohesion),
         "mean_idf": candidates.over_words(idf) / size,
         "first_idf": idf[first],
         "last_idf": idf[stop - 1],

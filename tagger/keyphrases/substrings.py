@@ -30,7 +30,7 @@ def maximal_substrings(symbols: Places, starts: Ints, longest: int = LONGEST) ->
     suffixes = SuffixArray.of(symbols)
     previous = _previous_in_same_document(suffixes.order, starts)
     for found in suffixes.maximal_repeats(longest):
-        slice_of = np.cumsum(found.count) // ROWS_AT_ONCE
+        slice_of = np.cumsum(found.count, dtype=np.int64) // ROWS_AT_ONCE
         for part in np.split(np.arange(len(slice_of)), first_of_each(slice_of))[1:]:
             low, count = found.low[part].astype(np.int64), found.count[part].astype(np.int64)
             rows, bounds = ranges(low, count), bounds_of(count)[:-1]

@@ -3,7 +3,11 @@ import sys
 
 import pytest
 
-ROW = {"id": "a", "title": "ＬＥＤ  lamps", "text": "They need a constant-current driver."}
+ROW = {
+    "id": "a",
+    "title": "ＬＥＤ  lamps",
+    "text": "\n They need a constant-current driver in the cafe\u0301.",
+}
 
 
 def test_extract_needs_no_store_and_gives_offsets_into_the_users_own_text(cli, write_lines, tmp_path):
@@ -13,7 +17,7 @@ def test_extract_needs_no_store_and_gives_offsets_into_the_users_own_text(cli, w
     assert second == {"id": "b", "keyphrases": []}
     slices = [ROW[each["field"]][each["start"] : each["end"]] for each in first["keyphrases"]]
     assert slices == [each["phrase"] for each in first["keyphrases"]]
-    assert slices == ["ＬＥＤ  lamps", "constant-current driver"]
+    assert slices == ["ＬＥＤ  lamps", "constant-current driver", "cafe\u0301"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["docs.jsonl", "out.jsonl"]
 
 
@@ -28,6 +32,13 @@ def test_the_users_own_list_is_preferred(cli, write_lines, tmp_path):
     (tmp_path / "mine.txt").write_text("\ufeffConstant current drivers\r\n\r\n", "utf-8")
     run = cli("keyphrases", "extract", write_lines("docs.jsonl", [ROW]), "--prefer", "mine.txt", "--top", 1)
     assert json.loads(run.out)["keyphrases"][0]["phrase"] == "constant-current driver"
+
+
+def test_a_chinese_phrase_of_the_users_is_found_across_the_segmenters_words(cli, write_lines, tmp_path):
+    (tmp_path / "mine.txt").write_text("\n研究生 \n研究生\n\n", "utf-8")
+    documents = write_lines("docs.jsonl", [{"text": "他们在研究生命的起源。"}])
+    assert '"研究生"' not in cli("keyphrases", "extract", documents).out
+    assert '"研究生"' in cli("keyphrases", "extract", documents, "--prefer", "mine.txt", "--top", 1).out
 
 
 def test_a_terminal_gets_lists_and_tables(cli, write_lines, monkeypatch):
