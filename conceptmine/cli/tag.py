@@ -7,7 +7,7 @@ import typer
 from conceptmine.cli import index as indexes
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.monitoring import MetricsHost, MetricsPort
-from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, say
+from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, protect, say
 from conceptmine.cli.reading import BaseUrl, Columns, Encoding, read_options, refuse_to_overwrite, say_dropped
 from miner.errors import ConceptMineError
 
@@ -78,6 +78,7 @@ def tag(
         raise ConceptMineError("--watch goes with --interval, but with neither --dry-run nor --out.")
     settings = settings_of(context, metrics_port=metrics_port, metrics_host=metrics_host, **fields)
     store = settings.store
+    protect(out, store)
     if index:
         how = {"store": store, "min_score": min_score, "semantic": semantic}
         if watch:

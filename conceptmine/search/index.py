@@ -57,6 +57,7 @@ class SearchIndex:
         except BaseException:
             self.close()
             raise
+        self._server.expects_indexes_back = True
 
     @property
     def name(self) -> str:

@@ -18,8 +18,10 @@ from conceptmine.search.clients import (
     Reply,
 )
 from conceptmine.search.errors import (
+    NO_SUCH_INDEX,
     TOO_MANY_REQUESTS,
     Fault,
+    Refused,
     explain_reply,
     explain_silence,
     not_a_search_server,
@@ -90,6 +92,8 @@ class SearchServer:
 
     def __init__(self, address: Address) -> None:
         self.address = address
+        # Once an index has been found, its absence may mean that its owner is building it anew.
+        self.expects_indexes_back = False
         self._client: Client = ElasticsearchClient(address)
         try:
             self._choose_client()
@@ -221,7 +225,9 @@ class SearchServer:
 
     def _decode(self, reply: Reply, shape: type[Result]) -> Result:
         if reply.status >= 300:
-            raise explain_reply(self.address, reply)
+            error = explain_reply(self.address, reply)
+            is_missing = isinstance(error, Refused) and error.kind == NO_SUCH_INDEX
+            raise StoreUnavailable(str(error)) if is_missing and self.expects_indexes_back else error
         try:
             return msgspec.json.decode(reply.body, type=shape)
         except msgspec.MsgspecError:

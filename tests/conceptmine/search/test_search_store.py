@@ -98,9 +98,9 @@ def test_a_store_survives_the_way_to_a_server_and_back(new_index, cli, plain_min
         key = user_key(library.store)
     assert cli("store", "copy", "first.db", new_index.url).code == 0
     assert "already" in cli("store", "copy", "first.db", new_index.url).err
-    assert "crimson sofas" in cli("--store", new_index.url, "concepts", "list").out
     assert cli("--store", new_index.url, "store", "copy", "second.db").code == 0
     assert contents("second.db") == contents("first.db")
+    assert "crimson sofas" in cli("--store", new_index.url, "concepts", "list").out
     with open_store("second.db") as copy:
         assert user_key(copy) == key
     assert mine(log, store=new_index.url).summary.rows_new == 0

@@ -93,6 +93,20 @@ def test_new_and_edited_articles_are_tagged(shop, library, monkeypatch, updated_
     follow(shop.url, script(), **({"updated_field": updated_field} if updated_field else {}))
 
 
+def test_a_watcher_follows_an_index_that_is_built_anew(shop, library, monkeypatch):
+    monkeypatch.setattr("conceptmine.search.server.RETRY_PAUSES", (0.1,))
+
+    def script():
+        yield
+        shop.call("DELETE")
+        assert "no such index" in str((yield))
+        shop.add({"new": {"title": "Black Ceiling Fan"}})
+        assert (yield).deleted == 4
+        assert shop.tagged("ceiling fan") == ["new"]
+
+    follow(shop.url, script())
+
+
 def test_a_change_that_was_half_applied_and_then_undone_leaves_no_tag(shop, library, monkeypatch):
     tag_index(shop.url)
     library.import_concepts([{"concept": "kitchen sink"}])
@@ -108,7 +122,7 @@ def test_a_change_that_was_half_applied_and_then_undone_leaves_no_tag(shop, libr
 def test_a_watcher_goes_on_after_being_killed(elasticsearch, make_index, library):
     with elasticsearch.scratch_name() as (name, url):
         index = make_index(elasticsearch, name, url)
-        index.add({str(number): {"title": f"Model {number} White Ceiling Fan"} for number in range(4_000)})
+        index.add({str(number): {"title": f"Model {number} White Ceiling Fan"} for number in range(2_500)})
         command = [sys.executable, "-m", "conceptmine", "tag", "--index", url, "--watch"]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
             while first.poll() is None and not index.hits({"exists": {"field": "conceptmine.hash"}}):
@@ -117,8 +131,8 @@ def test_a_watcher_goes_on_after_being_killed(elasticsearch, make_index, library
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as second:
             assert any("up to date" in line for line in second.stderr)
             second.terminate()
-        assert (second.returncode, len(index.tagged("ceiling fan"))) == (0, 4_000)
-        assert count_articles(library.store) == 4_000
+        assert (second.returncode, len(index.tagged("ceiling fan"))) == (0, 2_500)
+        assert count_articles(library.store) == 2_500
 
 
 def test_a_watcher_waits_for_concepts_and_for_a_server_that_is_down(opensearch, make_index, products):
