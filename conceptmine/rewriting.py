@@ -13,8 +13,8 @@ Json = dict[str, Any]
 
 FIELDS = ("title", "text")
 TAGS_FIELD = "conceptmine"
-# A tag for a concept that is the whole query raises an article's score by this share.
-TAG_BOOST = 0.3
+# The share by which a tag for the whole query raises a score. More gains nothing, and harms more queries.
+TAG_BOOST = 0.1
 # What a match of an entity's name counts for, beside a match of the query itself.
 ENTITY_BOOST = 0.2
 MOST_ENTITIES = 10

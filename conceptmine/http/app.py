@@ -8,7 +8,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from conceptmine.console.routes import router as console
-from conceptmine.http import analysis, clicks, concepts, curation, monitoring, sign_in
+from conceptmine.http import analysis, clicks, concepts, curation, hierarchy, monitoring, sign_in
 from conceptmine.http.errors import explain_errors
 from conceptmine.http.guard import Guard
 from conceptmine.http.replies import describe
@@ -41,7 +41,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     explain_errors(app)
     # Routes are tried in order, so the busiest come first.
-    for routes in (analysis, concepts, clicks, curation, monitoring):
+    for routes in (analysis, concepts, hierarchy, clicks, curation, monitoring):
         app.include_router(routes.router)
     app.include_router(sign_in.router)
     app.include_router(console)

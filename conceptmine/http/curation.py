@@ -6,8 +6,10 @@ from fastapi import APIRouter, HTTPException
 from conceptmine.concepts import Concept, find
 from conceptmine.http import bodies
 from conceptmine.http.access import MAY_CURATE
+from conceptmine.http.concepts import PAGE, Limit, Offset, next_offset
 from conceptmine.http.replies import Reply, answers
 from conceptmine.http.service import CurrentService, Service
+from conceptmine.journal import JOURNAL, Decision
 
 router = APIRouter(prefix="/v1/decisions", tags=["Curation"], dependencies=[MAY_CURATE])
 
@@ -15,6 +17,30 @@ router = APIRouter(prefix="/v1/decisions", tags=["Curation"], dependencies=[MAY_
 class Decided(msgspec.Struct):
     concepts: list[Concept]
     """As they are now."""
+
+
+class DecisionPage(msgspec.Struct):
+    decisions: list[Decision]
+    total: int
+    next_offset: int | None
+
+
+@router.get("", responses=answers(DecisionPage))
+def list_decisions(service: CurrentService, limit: Limit = PAGE, offset: Offset = 0) -> Reply:
+    """The history, the latest first."""
+    decisions, total = (
+        service.library.decisions(limit=limit, offset=offset),
+        service.library.store.count(JOURNAL),
+    )
+    return Reply(DecisionPage(decisions, total, next_offset(offset, limit, total)))
+
+
+@router.post("/undo", responses=answers(Decision))
+def undo(body: bodies.UndoBody, service: CurrentService) -> Reply:
+    """Take back a decision of the history."""
+    decision = service.editor.undo(body.number)
+    service.changed()
+    return Reply(decision)
 
 
 @router.post("/approve", responses=answers(Decided))

@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable
 
 import uvicorn
+from fastapi import FastAPI
 
 from conceptmine.http.app import create_app
 from conceptmine.settings import Settings, load_settings
@@ -18,7 +19,10 @@ KEEP_ALIVE_SECONDS = 75
 def serve(settings: Settings | None = None, *, announce: Callable[[str], None] = lambda url: None) -> None:
     """Serve until SIGINT or SIGTERM. `announce` is told the address once the port is open."""
     settings = settings or load_settings()
-    app = create_app(settings)
+    run(create_app(settings), settings, announce)
+
+
+def run(app: FastAPI, settings: Settings, announce: Callable[[str], None]) -> None:
     with _listen(settings.host, settings.port) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         announce(f"http://{host}:{listener.getsockname()[1]}")

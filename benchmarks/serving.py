@@ -1,0 +1,311 @@
+"""The speed of `conceptmine serve` with 200,000 concepts.
+
+python benchmarks/serving.py SHARED FOLDER [prepare] [understand] [tag] [console] [api] [mining]
+
+`prepare` builds the store in FOLDER, where it stays for later runs. Each other part starts from it:
+
+understand  requests a second, beside an empty endpoint that is tried first on the same server
+tag         the time to tag one article
+console     the time of each of the console's pages
+api         the time of the API's other routes
+mining      failed requests while `conceptmine mine` writes to (a copy of) the same store
+"""
+
+import asyncio
+import http.client
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import date, timedelta
+from itertools import cycle
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import polars as pl
+
+import conceptmine
+
+CONCEPTS = 200_000
+DAYS = 30
+ROUNDS, ROUND_SECONDS, CONNECTIONS = 3, 3, 16
+TIMES_A_PAGE = 20
+MINED_CLICKS, MINED_QUERIES = 100_000, 10_000
+# Besides each page as it opens. An id is filled in.
+PAGE_VARIANTS = ["/concepts?search=water+heater", "/concepts?sort=concept&page=200", "/try?query=kids+robes"]
+
+Request = tuple[str, object]
+"""A path, and the body to post or None."""
+
+
+class Client:
+    def __init__(self, port: int) -> None:
+        self.port = port
+
+    def send(self, path: str, body: object = None) -> tuple[int, bytes, float]:
+        """The status, the reply and the seconds."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        headers = {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
+        content = None if body is None else json.dumps(body).encode()
+        started = time.perf_counter()
+        connection.request("GET" if body is None else "POST", path, content, headers)
+        with connection.getresponse() as response:
+            reply = response.read()
+        connection.close()
+        return response.status, reply, time.perf_counter() - started
+
+    def cpu_seconds(self) -> float:
+        return float(re.findall(rb"\nprocess_cpu_seconds_total (.*)", self.send("/metrics")[1])[0])
+
+    def time(self, name: str, requests: list[Request]) -> None:
+        cpu = self.cpu_seconds()
+        answers = [self.send(*request) for request in requests]
+        cpu = 1000 * (self.cpu_seconds() - cpu) / len(requests)
+        assert {status for status, _, _ in answers} == {200}, (name, answers[0])
+        median, high = np.percentile([1000 * seconds for _, _, seconds in answers], [50, 95])
+        print(f"{name}: {high:.1f} ms at the 95th percentile, median {median:.1f}, server CPU {cpu:.1f}")
+
+
+def serve_with_empty_endpoint(store: str) -> None:
+    from fastapi import Response
+
+    from conceptmine.http import server
+    from conceptmine.settings import load_settings
+
+    async def empty() -> Response:
+        return Response()
+
+    settings = load_settings(store=store, port=0)
+    app = conceptmine.create_app(settings)
+    app.add_api_route("/empty", empty)
+    app.router.routes.insert(0, app.router.routes.pop())
+    server.run(app, settings, lambda url: print(url.rpartition(":")[2], flush=True))
+
+
+@contextmanager
+def serving(store: Path) -> Iterator[Client]:
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-P", __file__, "serve", store], stdout=subprocess.PIPE
+    ) as process:
+        try:
+            client = Client(int(process.stdout.readline()))
+            while client.send("/readyz")[0] != 200:
+                time.sleep(0.5)
+            memory = float(
+                re.findall(rb"\nprocess_resident_memory_bytes (.*)", client.send("/metrics")[1])[0]
+            )
+            total = json.loads(client.send("/v1/concepts?limit=1")[1])["total"]
+            print(
+                f"{total:,} concepts, ready in {time.perf_counter() - started:.0f} s, {memory / 1e6:,.0f} MB"
+            )
+            # The console works out its summaries at the start. Requests are timed once that is done.
+            cpu = -1.0
+            while (now := client.cpu_seconds()) - cpu > 0.1:
+                cpu = now
+                time.sleep(1)
+            print(f"at rest after {time.perf_counter() - started:.0f} s")
+            yield client
+        finally:
+            process.terminate()
+
+
+def prepare(data: Path, store: Path) -> None:
+    """Shop queries with another's first word in front, each searched by 3 users. Imports make up the rest."""
+    generator = random.Random(0)
+    clicks = pl.read_ndjson(data / "logs/shop-en.clicks.jsonl").unique("query", keep="first").sort("query")
+    real = clicks.select("query", "title").rows()
+    titles = dict(real)
+    while len(titles) < CONCEPTS * 1.1:
+        (query, title), (other, _) = generator.sample(real, 2)
+        titles.setdefault(f"{other.split()[0]} {query}", f"{other.split()[0].title()} {title}")
+    log = pl.DataFrame(list(titles.items()), ["query", "title"], orient="row").select(
+        pl.all().repeat_by(3).explode()
+    )
+    days = [date(2027, 1, 1) - timedelta(generator.randrange(DAYS)) for _ in range(len(log))]
+    clicked = [int(generator.random() < 0.8) for _ in days]
+    log = log.with_columns(user_id=pl.int_range(pl.len()), time=pl.Series(days), clicks=pl.Series(clicked))
+    conceptmine.mine(log, store=store)
+    with conceptmine.Library(store) as library:
+        if (lacking := CONCEPTS - library.count()) > 0:
+            names = library.export("candidate").filter(pl.col("concept").str.contains(" ")).head(lacking)
+            library.import_concepts(names.select("concept"))
+    conceptmine.train_topics(data / "articles/bbc.jsonl", store=store)
+    products = pl.read_ndjson(data / "articles/shop-en.jsonl").gather_every(5)
+    conceptmine.tag([products, data / "articles/bbc.jsonl"], store=store)
+
+
+def queries_of(data: Path) -> list[str]:
+    """Half name concepts, and half are ordinary web queries."""
+    shop = pl.read_ndjson(data / "logs/shop-en.clicks.jsonl")["query"].unique().sort().to_list()
+    queries = shop + (data / "logs/web-en.queries.txt").read_text("utf-8").splitlines()[: len(shop)]
+    return random.Random(0).sample(queries, len(queries))
+
+
+def articles_of(data: Path, count: int) -> list[dict[str, str]]:
+    return (
+        pl.read_ndjson(data / "articles/bbc.jsonl").select("title", "text").sample(count, seed=0).to_dicts()
+    )
+
+
+async def flood(port: int, paths: Iterator[str]) -> int:
+    """A client that costs far less than the server, so that it is the server that is measured."""
+    deadline = time.perf_counter() + ROUND_SECONDS
+
+    async def one_connection() -> int:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        done = 0
+        while time.perf_counter() < deadline:
+            writer.write(f"GET {next(paths)} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            head = await reader.readuntil(b"\r\n\r\n")
+            assert head.startswith(b"HTTP/1.1 200"), head
+            await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+            done += 1
+        writer.close()
+        return done
+
+    return sum(await asyncio.gather(*(one_connection() for _ in range(CONNECTIONS))))
+
+
+def understand(data: Path, client: Client) -> None:
+    paths = {
+        "empty": cycle(["/empty"]),
+        "understand": cycle([f"/v1/understand?query={quote(query)}" for query in queries_of(data)]),
+    }
+    done, cpu = Counter(), Counter()
+    for name in list(paths) * ROUNDS:
+        cpu[name] -= client.cpu_seconds()
+        done[name] += asyncio.run(flood(client.port, paths[name]))
+        cpu[name] += client.cpu_seconds()
+    for name in paths:
+        print(
+            f"{name}: {done[name] / ROUNDS / ROUND_SECONDS:,.0f} requests/s, {1e6 * cpu[name] / done[name]:.0f} µs of CPU"
+        )
+    print(f"understand runs at {done['understand'] / done['empty']:.2f} of the empty endpoint's rate")
+
+
+def tag(data: Path, client: Client) -> None:
+    products = pl.read_ndjson(data / "articles/shop-en.jsonl").select("title").sample(500, seed=0).to_dicts()
+    for name, articles in {"a news article": articles_of(data, 500), "a product": products}.items():
+        client.time(f"tagging {name}", [("/v1/tag", {"articles": [article]}) for article in articles])
+
+
+def some_ids(client: Client) -> list[str]:
+    return [
+        each["id"] for each in json.loads(client.send(f"/v1/concepts?limit={TIMES_A_PAGE}")[1])["concepts"]
+    ]
+
+
+def console_pages(client: Client) -> dict[str, list[Request]]:
+    from fastapi import FastAPI
+
+    from conceptmine.console.routes import router
+
+    app = FastAPI()
+    app.include_router(router)
+    paths = [path for path, methods in listed(app) if "GET" in methods and not path.startswith("/static")]
+    ids = some_ids(client)
+    return {path: [(re.sub(r"\{.*\}", id_, path), None) for id_ in ids] for path in paths + PAGE_VARIANTS}
+
+
+def listed(app):
+    return [(route.path, route.methods) for route in app.routes if hasattr(route, "endpoint")]
+
+
+def api_routes(data: Path, client: Client) -> dict[str, list[Request]]:
+    ids, queries = some_ids(client), queries_of(data)
+    read = pl.read_ndjson(data / "articles/shop-en.jsonl").gather_every(5).select("id").to_dicts()
+    requests: dict[str, Callable[[int], Request]] = {
+        "search": lambda n: (f"/v1/concepts?search={quote(queries[n].split()[0])}", None),
+        "a concept": lambda n: (f"/v1/concepts/{ids[n]}", None),
+        "its articles": lambda n: (f"/v1/concepts/{ids[n]}/articles", None),
+        "its hierarchy": lambda n: (f"/v1/concepts/{ids[n]}/hierarchy", None),
+        "trending": lambda n: ("/v1/trending", None),
+        "understand": lambda n: (f"/v1/understand?query={quote(queries[n])}", None),
+        "rewrite": lambda n: ("/v1/rewrite", {"query": queries[n]}),
+        "recommend from 20 reads": lambda n: ("/v1/recommend", {"history": read[20 * n : 20 * n + 20]}),
+        "related": lambda n: ("/v1/related", {"article": read[n]}),
+    }
+    routes = {name: [request(n) for n in range(TIMES_A_PAGE)] for name, request in requests.items()}
+    for name in ("keyphrases", "tag"):
+        routes[name] = [(f"/v1/{name}", {"articles": [each]}) for each in articles_of(data, TIMES_A_PAGE)]
+    return routes
+
+
+def mining(data: Path, client: Client, store: Path) -> None:
+    log = store.with_name("clicks.jsonl")
+    with log.open("wb") as file:
+        make = [
+            sys.executable,
+            data.parent / "tools/make_click_log.py",
+            str(MINED_CLICKS),
+            str(MINED_QUERIES),
+        ]
+        subprocess.run(make, stdout=file, check=True)
+    writes = {
+        "clicks": [("/v1/clicks", {"clicks": [{"query": "kids robes", "user_id": "u"}]})],
+        "approve": [("/v1/decisions/approve", {"concepts": [id_]}) for id_ in some_ids(client)],
+    }
+    statuses, seconds = Counter(), defaultdict(list)
+
+    def keep_asking(routes: dict[str, list[Request]]) -> None:
+        for turn, name in enumerate(cycle(routes)):
+            status, _, taken = client.send(*routes[name][turn // len(routes) % len(routes[name])])
+            statuses[status] += 1
+            seconds[name].append(taken)
+            if miner.poll() is not None:
+                return
+
+    groups = [api_routes(data, client), console_pages(client), writes]
+    command = [sys.executable, "-m", "conceptmine", "--store", store, "mine", log]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as miner, ThreadPoolExecutor() as threads:
+        list(threads.map(keep_asking, groups))
+    assert miner.returncode == 0
+    failed = statuses.total() - statuses[200]
+    print(
+        f"{failed} of {statuses.total():,} requests failed in {time.perf_counter() - started:.0f} s of mining"
+    )
+    print("slowest:", ", ".join(f"{name} {max(taken):.2f} s" for name, taken in seconds.items()))
+
+
+def main(shared: Path, folder: Path, parts: list[str]) -> None:
+    data, store = shared / "data", folder / "large.db"
+    if not store.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        prepare(data, folder / "unfinished.db")
+        (folder / "unfinished.db").rename(store)
+    if {"understand", "tag", "console", "api"} & set(parts):
+        with serving(store) as client:
+            for part in filter(parts.__contains__, ["understand", "tag"]):
+                {"understand": understand, "tag": tag}[part](data, client)
+            routes = console_pages(client) if "console" in parts else {}
+            for name, requests in (routes | (api_routes(data, client) if "api" in parts else {})).items():
+                client.time(name, requests)
+    if "mining" in parts:
+        for old in folder.glob("copy.db*"):
+            old.unlink()
+        with serving(copy := Path(shutil.copy(store, folder / "copy.db"))) as client:
+            mining(data, client, copy)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    if sys.argv[1] == "serve":
+        serve_with_empty_endpoint(sys.argv[2])
+    else:
+        main(
+            Path(sys.argv[1]),
+            Path(sys.argv[2]),
+            sys.argv[3:] or ["understand", "tag", "console", "api", "mining"],
+        )
