@@ -9,7 +9,6 @@ from fastapi.responses import RedirectResponse, Response
 
 from conceptmine.concepts import find
 from conceptmine.console.charts import audience_series, chart_window
-from conceptmine.console.decisions import notice_of
 from conceptmine.console.hierarchy import Hierarchy, Place, current_names
 from conceptmine.console.rendering import ROWS, PageNumber, may_curate, page_router, render
 from conceptmine.console.summaries import summary_of
@@ -91,6 +90,7 @@ def show_concept(request: Request, service: CurrentService, concept_id: str) -> 
         common = [query for query in explanation.queries if query.audience >= MIN_USERS]
         explanation = replace(explanation, queries=common, titles=[])
     tagged = articles_of(store, key, limit=ARTICLES_SHOWN) if status in SERVED else pl.DataFrame()
+    articles = [_article(row, key) for row in tagged.iter_rows(named=True)]
     return render(
         request,
         "concept.html",
@@ -99,10 +99,9 @@ def show_concept(request: Request, service: CurrentService, concept_id: str) -> 
         trend=audience_series(record, chart_window(store)[0]).get(key),
         place=place,
         names=current_names(store, {key: place}),
-        articles=[_article(row, key) for row in tagged.iter_rows(named=True)],
+        articles=sorted(articles, key=lambda article: -article[1].score if article[1] else 0),
         related=related_concepts(store, key),
         decisions=read_decisions(store, key, limit=DECISIONS_SHOWN) if curates else [],
-        notice=notice_of(request),
     )
 
 

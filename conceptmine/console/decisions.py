@@ -1,17 +1,16 @@
 """The review queue, the forms that decide on concepts, and the history of decisions."""
 
-import re
 from typing import Annotated, Literal
 
 from fastapi import Form, Path, Query, Request
 from fastapi.responses import RedirectResponse, Response
 
 from conceptmine import curation
-from conceptmine.console.rendering import ROWS, PageNumber, may_curate, page_router, render
+from conceptmine.console.rendering import ROWS, PageNumber, page_router, render
 from conceptmine.http.access import MAY_CURATE
 from conceptmine.http.service import CurrentService, service_of
 from conceptmine.http.sign_in import OWN_PAGE
-from conceptmine.journal import JOURNAL, KEY_DIGITS, Action, Decision, read_decision
+from conceptmine.journal import JOURNAL, KEY_DIGITS, Action, Decision
 from miner.errors import ConceptMineError
 
 router = page_router(dependencies=[MAY_CURATE])
@@ -39,7 +38,6 @@ def show_queue(
         status=status,
         page=page,
         rows=QUEUE_ROWS,
-        notice=notice_of(request),
     )
 
 
@@ -52,7 +50,6 @@ def show_history(request: Request, service: CurrentService, page: PageNumber = 1
         total=service.library.store.count(JOURNAL),
         page=page,
         rows=ROWS,
-        notice=notice_of(request),
     )
 
 
@@ -83,6 +80,9 @@ def decide(
     if action == "rename":
         if len(ids) > 1:
             raise ConceptMineError("Rename one concept at a time. To give several one name, merge them.")
+        holder = service.editor.get(name)
+        if holder and holder.id not in ids:
+            raise ConceptMineError(f"“{holder.concept}” is a concept already. To join the two, merge them.")
         decision = curation.rename(store, ids[0], name)
     elif action == "merge":
         if service.editor.get(name) is None:
@@ -93,14 +93,6 @@ def decide(
     else:
         decision = curation.judge(store, ids, "approved" if action == "approve" else "blocked")
     return _go_back(request, back, "done", decision)
-
-
-def notice_of(request: Request) -> Decision | None:
-    """The decision that the form before this page made or undid."""
-    number = request.query_params.get("done") or request.query_params.get("undone") or ""
-    if not may_curate(request) or not re.fullmatch(rf"[0-9]{{1,{KEY_DIGITS}}}", number):
-        return None
-    return read_decision(service_of(request).library.store, int(number))
 
 
 def _go_back(request: Request, page: str, parameter: str, decision: Decision | None) -> Response:

@@ -51,7 +51,7 @@ class Hierarchy:
         self._places = ranked.with_columns(pl.col("topics", "narrower", "entities").fill_null([]))
         self._rows = {id_: row for row, id_ in enumerate(ranked["id"].to_list())}
 
-        members = self._places.select("id", "broader", topic="topics").explode("topic")
+        members = self._places.select("id", "broader", topic="topics").explode("topic", empty_as_null=True)
         members = members.with_columns(pl.col("topic").fill_null(NO_TOPIC))
         covered = members.explode("broader").join(
             members.select("topic", broader="id"), on=["topic", "broader"]

@@ -51,7 +51,7 @@ def mark(text: str, tags: Sequence[ConceptTag], entities: Sequence[Entity]) -> l
     marks += [
         _Mark(*span, "evidence", f"Evidence for {tag.concept}")
         for tag in tags
-        for phrase in tag.evidence.split(", ")
+        for phrase in [*tag.evidence.split(", "), tag.concept]
         for span in spans(phrase, or_its_words=tag.reason == "name")
     ]
     return _cut(text, marks)

@@ -1,5 +1,6 @@
 """Turning a page's values into HTML, and a refusal into a page."""
 
+import re
 from collections.abc import Awaitable, Callable
 from datetime import date
 from typing import Annotated, Any
@@ -16,6 +17,7 @@ from conceptmine.cli.output import counted
 from conceptmine.http.access import Role, role_of
 from conceptmine.http.errors import RETRY_SECONDS
 from conceptmine.http.service import service_of
+from conceptmine.journal import KEY_DIGITS, Decision, read_decision
 from miner.errors import ConceptMineError
 from streaming.store import StoreUnavailable
 
@@ -85,9 +87,18 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         link=link,
         may_curate=may_curate(request),
         signed_in=service_of(request).tokens.required,
-        **{"notice": None, **values},
+        notice=_notice(request) if status == 200 else None,
+        **values,
     )
     return HTMLResponse(page, status, HEADERS)
+
+
+def _notice(request: Request) -> Decision | None:
+    """The decision that the form before this page made or undid."""
+    number = request.query_params.get("done") or request.query_params.get("undone") or ""
+    if not may_curate(request) or not re.fullmatch(rf"[0-9]{{1,{KEY_DIGITS}}}", number):
+        return None
+    return read_decision(service_of(request).library.store, int(number))
 
 
 class _Page(APIRoute):

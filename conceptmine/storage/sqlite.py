@@ -77,7 +77,9 @@ class SqliteStore:
         condition, values = _condition(collection, where)
         direction = "DESC" if order.descending else "ASC"
         ordering = f"ORDER BY {_column(collection, order.field)} {direction} NULLS LAST, key"
-        clauses = f"WHERE {condition} {ordering} LIMIT ? OFFSET ?"
+        # Choosing the rows first keeps the bodies of all the others out of the sort.
+        chosen = f'SELECT rowid FROM "{collection.name}" WHERE {condition} {ordering} LIMIT ? OFFSET ?'
+        clauses = f"WHERE rowid IN ({chosen}) {ordering}"
         return _decode(collection, self._select(collection, clauses, [*values, limit, offset]))
 
     def scan(self, collection: Collection, where: Sequence[Where] = ()) -> Iterator[pl.DataFrame]:
