@@ -34,7 +34,7 @@ def checksums(texts: pl.Series) -> Words:
 
 def scramble(numbers: Words) -> Words:
     """Spread each bit of a number over all 64, one to one (the last step of SplitMix64)."""
-    mixed = (numbers ^ (numbers >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed: Words = (numbers ^ (numbers >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
     mixed ^= mixed >> 31
     return mixed
