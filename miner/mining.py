@@ -140,7 +140,7 @@ def _choose_by_rule(candidates: Candidates) -> tuple[Ints, Doubles]:
 def spell(batch: QueryBatch, spans: Spans) -> pl.Series:
     """Each span in the characters in which it was written, without the punctuation of a sentence."""
     phrases = batch.tokens.slices(spans.first, spans.stop, batch.spelt)
-    return phrases.str.strip_chars(" ,;:?!。、").str.strip_prefix(". ")
+    return phrases.str.strip_chars(" ,;:?!。、").str.replace_all(r"^\. |(\p{L}{4})\.$", "$1")
 
 
 def _methods(candidates: Candidates, best: Ints) -> pl.Series:
