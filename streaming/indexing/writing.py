@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from threading import Lock
 
 import msgspec
 import polars as pl
@@ -64,16 +65,17 @@ class TagWriter:
         self._index = index
         self._tagger = tagger
         self._tally = tally
+        self._recording = Lock()
 
     def write(self, batches: Iterable[pl.DataFrame], after_batch: Callable[[int], None]) -> None:
         """`after_batch` is told how many articles each batch had."""
         in_flight: deque[Future[Written]] = deque()
         with ThreadPoolExecutor(WRITES_IN_FLIGHT) as writers:
             for articles in filter(len, batches):
-                changed = self._with_new_tags(articles)
+                tags, changed = self._tag(articles)
                 if len(in_flight) == WRITES_IN_FLIGHT:
                     self._settle(in_flight.popleft().result())
-                in_flight.append(writers.submit(self._index.write, changed))
+                in_flight.append(writers.submit(self._save, tags, changed))
                 after_batch(len(articles))
             for write in in_flight:
                 self._settle(write.result())
@@ -84,14 +86,19 @@ class TagWriter:
         if attempt == MOST_ATTEMPTS:
             self._tally.rejected |= dict.fromkeys(written.edited["id"], KEPT_CHANGING)
         elif not written.edited.is_empty():
-            self._settle(self._index.write(self._with_new_tags(written.edited)), attempt + 1)
+            self._settle(self._save(*self._tag(written.edited)), attempt + 1)
 
-    def _with_new_tags(self, articles: pl.DataFrame) -> pl.DataFrame:
-        """Those whose tags differ. The store has them first, as the index's hash says that all is done."""
+    def _save(self, tags: list[ArticleTags], changed: pl.DataFrame) -> Written:
+        """The store comes first, since a hash in the index says that all is done."""
+        with self._recording:
+            record_tags(self._store, tags)
+        return self._index.write(changed)
+
+    def _tag(self, articles: pl.DataFrame) -> tuple[list[ArticleTags], pl.DataFrame]:
+        """The tags of all, and those articles whose field of tags must change, with the new one."""
         causes = articles.select(WHY_UNTAGGABLE).to_series()
         usable = articles.filter(causes.is_null())
         tags = self._tagger.tag(usable.select("id", "title", "text", "url", "topic")) if len(usable) else []
-        record_tags(self._store, tags)
         self._tally.examined += len(articles)
         self._tally.untaggable.update(causes.drop_nulls())
 
@@ -101,7 +108,7 @@ class TagWriter:
             for cause, digest in zip(causes.to_list(), articles["hash"].to_list(), strict=True)
         ]
         new = pl.Series("tags", list(map(msgspec.json.encode, fields)), pl.Binary)
-        return articles.with_columns(new).filter(new.ne_missing(articles["tags"]))
+        return tags, articles.with_columns(new).filter(new.ne_missing(articles["tags"]))
 
     def _as_field(self, tags: ArticleTags, digest: str) -> IndexTags:
         ids = [*(tag.id for tag in tags.concepts), *tags.broader]
