@@ -42,8 +42,7 @@ def import_taxonomy(
     names = pl.concat([table["concept"], table["broader"]]).drop_nulls().unique(maintain_order=True)
     with open_store(store) as opened:
         concepts = _identify(opened, names)
-        id_of = {"old": concepts["name"], "new": concepts["key"], "default": None}
-        table = table.with_columns(pl.col("concept", "broader").replace_strict(**id_of))
+        table = table.with_columns(pl.col("concept", "broader").replace(concepts["name"], concepts["key"]))
         edges = table.unpivot(
             list(KINDS), index=["concept", "score"], variable_name="kind", value_name="other"
         )

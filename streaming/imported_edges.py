@@ -33,11 +33,14 @@ def save_edges(store: Store, edges: pl.DataFrame) -> int:
 
 def read_edges(store: Store, roots: pl.DataFrame) -> pl.DataFrame:
     """The edges among some concepts. `roots` gives the `root` of each id `key`, merged or not."""
-    root_of = {"old": roots["key"], "new": roots["root"], "default": None, "return_dtype": pl.String}
     other = pl.col("other")
+
+    def root_of(ids: pl.Expr) -> pl.Expr:
+        return ids.replace_strict(roots["key"], roots["root"], default=None, return_dtype=pl.String)
+
     edges = read_all(store, IMPORTED_EDGES).with_columns(
-        pl.col("concept_id").replace_strict(**root_of),
-        other=pl.when(pl.col("kind") == "broader").then(other.replace_strict(**root_of)).otherwise(other),
+        root_of(pl.col("concept_id")),
+        other=pl.when(pl.col("kind") == "broader").then(root_of(other)).otherwise(other),
     )
     kept = edges.drop_nulls(["concept_id", "other"]).filter(pl.col("concept_id") != other)
     ordered = kept.sort("concept_id", "kind", "score", "other", descending=[False, False, True, False])

@@ -1,5 +1,6 @@
 """Gathers, for each article, the concepts that it may belong to and what speaks for each."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from tagger.snapshot import TagModel
 LEAST_TITLE_COSINE, LEAST_TEXT_COSINE = 0.15, 0.03
 # The nearest concepts that are judged for each article.
 MOST_BY_TITLE, MOST_BY_TEXT = 5, 12
+# An entity with more concepts than this says less of each: an article on a star is not on all her lists.
+FEW_CONCEPTS = 4
 
 Candidates = defaultdict[int, Candidate]
 
@@ -80,7 +83,7 @@ def document_keys(articles: pl.DataFrame) -> list[list[str]]:
 
     canonical = canonical_urls(pl.Series(addresses, dtype=pl.String)).to_list()
     return [
-        [id_, url, address, "/" + url.partition("/")[2]] if url else [id_]
+        [id_, url, address, "/" + url.partition("/")[2]] if url and address else [id_]
         for id_, url, address in zip(ids, canonical, addresses, strict=True)
     ]
 
@@ -112,8 +115,9 @@ def _add_by_entities(found: Candidates, model: TagModel, reading: Reading, menti
         if member := model.members.get(key):
             in_focus = is_in_focus(each, reading)
             if in_focus or not mentions.has_subject:
+                telling = min(1.0, math.sqrt(FEW_CONCEPTS / len(member.concepts)))
                 for number, belongs in member.concepts.items():
-                    found[number].members.append((key, belongs, each.score / total, in_focus))
+                    found[number].members.append((key, belongs * telling, each.score / total, in_focus))
     if reading.counts:
         for number, inference in infer(reading, mentions, model.index, model.concept).items():
             found[number].inference = inference
@@ -121,6 +125,8 @@ def _add_by_entities(found: Candidates, model: TagModel, reading: Reading, menti
 
 def _add_meanings(found: list[Candidates], readings: list[Reading], meanings: Meanings) -> None:
     rows = [row for row, reading in enumerate(readings) if reading.counts]
+    if not rows:
+        return
     compared = meanings.compare([readings[row] for row in rows], [set(found[row]) for row in rows])
     for row, cosines in zip(rows, compared, strict=True):
         for number, meaning in cosines.items():

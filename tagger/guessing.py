@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tagger.knowledge import Knowledge
 from tagger.names import NameIndex
-from tagger.nearness import Vectors
+from tagger.nearness import RARE_IN_TEXT, Statistics, Vectors
 from tagger.readings import Reading
 from tagger.signals import Candidate, Case, judge
 
@@ -23,12 +23,13 @@ def prominent_roots(reading: Reading, vectors: Vectors, row: int) -> set[str]:
 
 def guess_articles(
     sample: Sequence[Reading],
-    vectors: Vectors,
+    statistics: Statistics,
     index: NameIndex,
     concepts: Sequence[Knowledge],
     wanting: set[int],
 ) -> dict[int, list[int]]:
     """For those of the `wanting` concepts that have enough good matches, their rows in the sample."""
+    vectors = Vectors([reading.counts for reading in sample], statistics, RARE_IN_TEXT)
     matches: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
     for row, reading in enumerate(sample):
         if not reading.counts or not wanting:

@@ -2,24 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import msgspec
+import polars as pl
 
 from tagger.agreement import find_namings
 from tagger.examples import Example, Material, Source
 from tagger.guessing import guess_articles
 from tagger.hierarchy import MIN_TOPIC_SHARE, find_ancestors
 from tagger.knowledge import Knowledge
-from tagger.members import learn_members
+from tagger.members import add_members, known_members
 from tagger.names import NameIndex, wordings
 from tagger.nearness import RARE_IN_TEXT, Statistics, Vectors
 from tagger.packing import pack
-from tagger.profiles import TEXT_PROFILE, TITLE_PROFILE, learn_profiles
+from tagger.profiles import TEXT_PROFILE, TITLE_PROFILE, as_profiles, learn_profiles
 from tagger.readings import Reading
 from tagger.semantic import Openings, opening_of
-from tagger.snapshot import TagModel
+from tagger.shelves import Shelf, clicked_examples, shelves
+from tagger.snapshot import Member, TagModel
 from tagger.terms import HAS_HAN, Word, attributes
 
 # A concept with fewer clicked texts than this takes its best text matches too.
@@ -30,88 +31,99 @@ MIN_BRAND_TITLES, MIN_BRAND_SHARE = 3, 0.8
 MIN_ENDING_SHARE = 0.5
 
 
-@dataclass(frozen=True)
-class Shelf:
-    """Every article and title to learn from, each read once. The sample comes first."""
-
-    examples: list[Example]
-    readings: list[Reading]
-    clicked: list[list[int]]
-    """For each concept, the rows of its clicked articles."""
-
-    @classmethod
-    def of(cls, material: Material) -> "Shelf":
-        examples = list(material.sample)
-        rows = {(example.title, example.text): row for row, example in enumerate(examples)}
-        clicked = []
-        for source in material.sources:
-            own: dict[str, int] = {}
-            for example in _clicked_examples(source, material):
-                row = rows.setdefault((example.title, example.text), len(examples))
-                if row == len(examples):
-                    examples.append(example)
-                # An import names an article twice: by its id, which comes first, and by its title.
-                own.setdefault(example.title or example.id, row)
-            clicked.append(list(own.values()))
-        return cls(examples, [Reading(example.title, example.text) for example in examples], clicked)
-
-
 def learn(material: Material, *, guess: bool = True) -> TagModel:
     """The same material always gives the same model. With `guess`, text matches make up for few clicks."""
-    sources, shelf = material.sources, Shelf.of(material)
-    sample = shelf.readings[: len(material.sample)]
+    sources = material.sources
+    sample = [Reading(example.title, example.text) for example in material.sample]
     has_chinese = any(HAS_HAN.search(source.names[0]) for source in sources)
     statistics = Statistics.of([reading.counts or reading.title_counts for reading in sample], has_chinese)
-    texts = Vectors([reading.counts for reading in shelf.readings], statistics, RARE_IN_TEXT)
-    titles = Vectors([reading.title_counts for reading in shelf.readings], statistics)
-
     concepts = [Knowledge(wordings(source.names)) for source in sources]
     index = NameIndex.of(
         (number, phrase.roots) for number, concept in enumerate(concepts) for phrase in concept.phrases
     )
-    _learn_from_names(concepts, sources, _brands(shelf.readings))
-    for concept, rows in zip(concepts, shelf.clicked, strict=True):
-        _learn_from_titles(concept, [shelf.readings[row] for row in rows])
 
-    articles = [[row for row in rows if shelf.readings[row].counts] for rows in shelf.clicked]
-    wanting = {number for number, rows in enumerate(articles) if guess and len(rows) < ENOUGH_CLICKED}
-    guesses = guess_articles(sample, texts, index, concepts, wanting)
-    for number, rows in guesses.items():
-        concepts[number].is_guessed = not articles[number]
-        articles[number] = list(dict.fromkeys([*articles[number], *rows]))
-    for concept, rows in zip(concepts, articles, strict=True):
-        _learn_from_texts(concept, rows, shelf, texts)
+    clicked_texts = [
+        sum(bool(each.text) for each in clicked_examples(source, material)) for source in sources
+    ]
+    wanting = {number for number, count in enumerate(clicked_texts) if guess and count < ENOUGH_CLICKED}
+    guesses = guess_articles(sample, statistics, index, concepts, wanting)
+    for number in guesses:
+        concepts[number].is_guessed = not clicked_texts[number]
+    lessons = _Lessons(concepts, statistics, sample)
+    for shelf in shelves(material, sample, guesses):
+        lessons.learn_from(shelf)
+    _learn_from_names(concepts, sources, _brands(lessons.product_titles))
 
-    names = [concept.phrases[0].roots for concept in concepts]
-    title_profiles = learn_profiles(titles, shelf.clicked, names, {}, TITLE_PROFILE)
-    text_profiles = learn_profiles(texts, articles, names, statistics.usual, TEXT_PROFILE)
+    title_profiles = as_profiles(lessons.title_profiles, len(sources), TITLE_PROFILE)
+    text_profiles = as_profiles(lessons.text_profiles, len(sources), TEXT_PROFILE)
     documents, clicked_titles = _clicks(sources)
     return TagModel(
         ids=[source.id for source in sources],
         names=[source.names[0] for source in sources],
         knowledge=list(map(msgspec.msgpack.encode, concepts)),
-        topics=_topics(sources, shelf, articles),
+        topics=lessons.topics | {number: each.topic for number, each in enumerate(sources) if each.topic},
+        merged={old: source.id for source in sources for old in source.merged},
         index=index,
         statistics=statistics,
-        merged={old: source.id for source in sources for old in source.merged},
         title_profiles=title_profiles,
         text_profiles=text_profiles,
-        terms=_terms_by_root(shelf.readings, {*title_profiles.roots, *text_profiles.roots}),
+        terms=_terms_by_root(lessons.words, {*title_profiles.roots, *text_profiles.roots}),
         documents=documents,
         titles=clicked_titles,
-        members=learn_members(sources, concepts, shelf.readings, shelf.clicked),
-        openings=pack(_openings(shelf, articles, len(sample))),
+        members=known_members(lessons.members, sources),
+        openings=pack(Openings(list(lessons.openings), lessons.sample_openings, lessons.own_openings)),
     )
 
 
-def _clicked_examples(source: Source, material: Material) -> Iterable[Example]:
-    for click in source.clicks:
-        if click.teaches and ((example := material.clicked.get(click.key)) or click.title):
-            yield example or Example("", click.title or "", "")
+class _Lessons:
+    """What is left of the shelves once each has been read."""
+
+    def __init__(self, concepts: list[Knowledge], statistics: Statistics, sample: list[Reading]) -> None:
+        self._concepts, self._statistics = concepts, statistics
+        self.title_profiles: list[pl.DataFrame] = []
+        self.text_profiles: list[pl.DataFrame] = []
+        self.members: dict[str, Member] = {}
+        self.topics: dict[int, str] = {}
+        self.words: set[Word] = set()
+        self.product_titles: set[tuple[str, ...]] = set()
+        self.openings: dict[str, int] = {}
+        self.own_openings: list[list[int]] = []
+        self._note_words(sample)
+        self.sample_openings = len(set(self._places_of(reading for reading in sample if reading.counts)))
+
+    def learn_from(self, shelf: Shelf) -> None:
+        readings, usual = shelf.readings, self._statistics.usual
+        concepts = self._concepts[shelf.first : shelf.first + len(shelf.clicked)]
+        texts = Vectors([reading.counts for reading in readings], self._statistics, RARE_IN_TEXT)
+        titles = Vectors([reading.title_counts for reading in readings], self._statistics)
+        names = [concept.phrases[0].roots for concept in concepts]
+        self.title_profiles.append(
+            learn_profiles(titles, shelf.clicked, names, {}, TITLE_PROFILE, shelf.first)
+        )
+        self.text_profiles.append(
+            learn_profiles(texts, shelf.articles, names, usual, TEXT_PROFILE, shelf.first)
+        )
+        add_members(self.members, concepts, shelf)
+        self._note_words(readings)
+
+        for place, (clicked, articles) in enumerate(zip(shelf.clicked, shelf.articles, strict=True)):
+            _learn_from_titles(concepts[place], [readings[row] for row in clicked])
+            _learn_from_texts(concepts[place], articles, shelf, texts)
+            self.own_openings.append(self._places_of(readings[row] for row in articles))
+            if topic := _commonest_topic(shelf.examples[row] for row in {*clicked, *articles}):
+                self.topics[shelf.first + place] = topic
+
+    def _note_words(self, readings: list[Reading]) -> None:
+        for reading in readings:
+            self.words.update(reading.title.words, reading.text.words)
+            if reading.is_product:
+                self.product_titles.add(tuple(reading.phrase.terms))
+
+    def _places_of(self, readings: Iterable[Reading]) -> list[int]:
+        return [self.openings.setdefault(opening_of(reading), len(self.openings)) for reading in readings]
 
 
-def _brands(readings: Sequence[Reading]) -> frozenset[str]:
-    titles = [reading.phrase.terms for reading in readings if reading.is_product]
+def _brands(titles: set[tuple[str, ...]]) -> frozenset[str]:
     opening, anywhere = Counter(terms[0] for terms in titles), Counter(chain.from_iterable(map(set, titles)))
     return frozenset(
         term
@@ -126,15 +138,13 @@ def _learn_from_names(concepts: list[Knowledge], sources: Sequence[Source], bran
     numbers = {source.id: number for number, source in enumerate(sources)}
     imported = [(numbers[source.id], numbers[id_]) for source in sources for id_ in source.broader]
     ancestors = find_ancestors([concept.phrases[0] for concept in concepts], imported)
-    holders = Counter(
-        root for concept in concepts for name in concept.phrases[:1] for root in set(name.roots)
-    )
+    holders = Counter(root for concept in concepts for root in set(concept.phrases[0].roots))
     for concept, above in zip(concepts, ancestors, strict=True):
         concept.broader = sorted(sources[number].id for number in above)
-        for name in concept.phrases[:1]:
-            concept.brands = [term for term in name.terms if term in brands]
-            # To a power of two, so that a new concept seldom changes what is known of the others.
-            concept.sharing = [1 << holders[root].bit_length() - 1 for root in name.roots]
+        name = concept.phrases[0]
+        concept.brands = [term for term in name.terms if term in brands]
+        # To a power of two, so that a new concept seldom changes what is known of the others.
+        concept.sharing = [2 ** (holders[root].bit_length() - 1) for root in name.roots]
 
 
 def _learn_from_titles(concept: Knowledge, readings: list[Reading]) -> None:
@@ -181,34 +191,14 @@ def _clicks(sources: Sequence[Source]) -> tuple[dict[str, dict[int, float]], dic
     return dict(documents), dict(titles)
 
 
-def _topics(sources: Sequence[Source], shelf: Shelf, articles: list[list[int]]) -> dict[int, str]:
-    topics = {}
-    for number, source in enumerate(sources):
-        known = [
-            topic
-            for row in {*shelf.clicked[number], *articles[number]}
-            if (topic := shelf.examples[row].topic)
-        ]
-        commonest = max(sorted(known), key=known.count, default=None)
-        if topic := source.topic or (
-            commonest and known.count(commonest) > MIN_TOPIC_SHARE * len(known) and commonest
-        ):
-            topics[number] = topic
-    return topics
+def _commonest_topic(examples: Iterable[Example]) -> str | None:
+    topics = sorted(example.topic for example in examples if example.topic)
+    commonest = max(topics, key=topics.count, default="")
+    return commonest if topics.count(commonest) > MIN_TOPIC_SHARE * len(topics) else None
 
 
-def _terms_by_root(readings: Sequence[Reading], roots: set[str]) -> dict[str, list[str]]:
-    words: set[Word] = set()
-    for reading in readings:
-        words.update(reading.title.words, reading.text.words)
+def _terms_by_root(words: set[Word], roots: set[str]) -> dict[str, list[str]]:
     terms = defaultdict(list)
     for root, term in sorted({(word.root, word.term) for word in words if word.root in roots}):
         terms[root].append(term)
     return dict(terms)
-
-
-def _openings(shelf: Shelf, articles: list[list[int]], sample_size: int) -> Openings:
-    with_text = [row for row in range(sample_size) if shelf.readings[row].counts]
-    rows = {row: place for place, row in enumerate(dict.fromkeys(chain(with_text, *articles)))}
-    texts = [opening_of(shelf.readings[row]) for row in rows]
-    return Openings(texts, len(with_text), [[rows[row] for row in own] for own in articles])

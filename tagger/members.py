@@ -8,7 +8,7 @@ from tagger.examples import Source, title_key
 from tagger.knowledge import Knowledge
 from tagger.membership import AS_SUBJECT, members_of
 from tagger.mentions import KnownNames
-from tagger.readings import Reading
+from tagger.shelves import Shelf
 from tagger.snapshot import Member
 from tagger.terms import HAS_HAN
 
@@ -20,27 +20,26 @@ EVERYDAY_ZIPF = 4.7
 CONFIRMATION = 0.2
 
 
-def learn_members(
-    sources: Sequence[Source],
-    concepts: Sequence[Knowledge],
-    readings: Sequence[Reading],
-    clicked: Sequence[Sequence[int]],
-) -> dict[str, Member]:
-    """`clicked` has each concept's places among the `readings`. A product is known by its clicks already."""
-    rows = sorted({row for rows in clicked for row in rows if not readings[row].is_product})
+def add_members(members: dict[str, Member], concepts: Sequence[Knowledge], shelf: Shelf) -> None:
+    """Add those of a shelf and its concepts. A product is known by its clicks already."""
+    readings = shelf.readings
+    rows = sorted({row for rows in shelf.clicked for row in rows if not readings[row].is_product})
     found = dict(zip(rows, find_key_mentions([readings[row] for row in rows], KnownNames({})), strict=True))
-    members: dict[str, Member] = {}
-    for number, concept in enumerate(concepts):
-        for row in filter(found.__contains__, clicked[number]):
+    for number, (concept, clicked) in enumerate(zip(concepts, shelf.clicked, strict=True), shelf.first):
+        for row in clicked:
+            if row not in found or not found[row].entities:
+                continue
             for key, chance in members_of(concept, readings[row], found[row]).items():
-                if chance < AS_SUBJECT and _is_everyday(key.strip()):
-                    continue
-                chances = members.setdefault(key, Member(found[row].entities[key].name, {})).concepts
-                earlier = chances.get(number)
-                confirmed = 0.0 if earlier is None else earlier + CONFIRMATION * (1 - earlier)
-                chances[number] = round(max(chance, confirmed), 2)
+                if chance >= AS_SUBJECT or not _is_everyday(key.strip()):
+                    chances = members.setdefault(key, Member(found[row].entities[key].name, {})).concepts
+                    earlier = chances.get(number)
+                    confirmed = 0.0 if earlier is None else earlier + CONFIRMATION * (1 - earlier)
+                    chances[number] = round(max(chance, confirmed), 2)
 
-    members = {key: each for key, each in members.items() if len(each.concepts) <= MAX_CONCEPTS_OF_A_NAME}
+
+def known_members(learned: dict[str, Member], sources: Sequence[Source]) -> dict[str, Member]:
+    """The telling ones of the learned, and the imported."""
+    members = {key: each for key, each in learned.items() if len(each.concepts) <= MAX_CONCEPTS_OF_A_NAME}
     for number, source in enumerate(sources):
         for name in source.entities:
             if key := title_key(name):

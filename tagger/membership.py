@@ -14,13 +14,15 @@ WITHOUT_TEXT = 0.35
 
 def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict[str, float]:
     """The keys of those entities, each with the chance that it belongs if the article does."""
+    if reading.is_product:
+        says_more = len(reading.phrase.terms) > len(concept.phrases[0].terms)
+        return {reading.title.key(): AS_SUBJECT} if says_more else {}
     name_roots = [set(phrase.roots) for phrase in concept.phrases]
     names = {}
     for key, mentions in found.entities.items():
         roots = set(map(root_of, key.split()))
-        is_the_concept = any(roots <= name for name in name_roots) or any(
-            mentions.name in n for n in concept.names
-        )
+        is_in_name = any(mentions.name in spelling for spelling in concept.names)
+        is_the_concept = is_in_name or any(roots <= name for name in name_roots)
         if mentions.is_subject:
             return {} if is_the_concept else {key: AS_SUBJECT}
         if not is_the_concept:

@@ -1,9 +1,10 @@
 """The names and noun phrases of an article: known entities by an automaton, new ones by their shape."""
 
+import dataclasses
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
@@ -40,8 +41,12 @@ class Mentions:
     is_known: bool = False
     is_subject: bool = False
     """The title is its name."""
-    in_text: list[tuple[int, int]] = field(default_factory=list)
+    in_text: list[tuple[int, int]] = dataclasses.field(default_factory=list)
     score: float = 0.0
+
+    def move_to_title(self, span: tuple[int, int] | None) -> None:
+        if span:
+            self.field, (self.first, self.stop) = "title", span
 
 
 class KnownNames:
@@ -49,7 +54,9 @@ class KnownNames:
         """`names` has each name as it is written, by its `Passage.key`."""
         self._automaton = ahocorasick.Automaton()
         for key, name in names.items():
-            self._automaton.add_word(key, (key, name))
+            # A model that is called `110` cannot be told from the number.
+            if any(map(str.isalpha, key)):
+                self._automaton.add_word(key, (key, name))
         self._automaton.make_automaton()
 
     def find(self, passage: Passage, *, any_case: bool = False) -> Iterator[tuple[str, str, int, int]]:
@@ -60,9 +67,10 @@ class KnownNames:
         spans = sorted((end + 1 - len(key), -end - 1, key, name) for end, (key, name) in matches)
         taken = 0
         for start, negative_end, key, name in spans:
-            first, stop = bisect_left(starts, start + 1) - 1, bisect_left(starts, -negative_end)
-            if first < taken or starts[first] != start or starts[stop] != -negative_end:
+            span = _whole_words(starts, start, -negative_end)
+            if not span or span[0] < taken:
                 continue
+            first, stop = span
             # `Rust` is a language, and `rust` is not.
             is_common = passage.shapes[first:stop].islower() and NAME not in passage.shapes[first:stop]
             if is_common and not any_case and name != name.lower() and stop - first == 1:
@@ -98,6 +106,12 @@ def find_mentions(reading: Reading, known: KnownNames) -> dict[str, Mentions]:
     return found
 
 
+def _whole_words(starts: list[int], start: int, end: int) -> tuple[int, int] | None:
+    """The span of words that some characters of a `Passage.key` are, unless they cut a word."""
+    first, stop = bisect_left(starts, start + 1) - 1, bisect_left(starts, end)
+    return (first, stop) if (starts[first], starts[stop]) == (start, end) else None
+
+
 def _subject(reading: Reading) -> tuple[int, int] | None:
     """The span of the title that names the article's subject, if the title is no headline."""
     title = reading.title
@@ -131,8 +145,8 @@ def _names(text: Passage) -> Iterator[tuple[int, int]]:
             yield first, stop
 
 
-def _noun_phrases(text: Passage, limit: int = LEAD_WORDS) -> Iterator[tuple[int, int]]:
-    for match in _NOUN_PHRASE.finditer(text.shapes, 0, limit):
+def _noun_phrases(text: Passage) -> Iterator[tuple[int, int]]:
+    for match in _NOUN_PHRASE.finditer(text.shapes, 0, LEAD_WORDS):
         if match.end() - match.start() > 1 or text.words[match.start()].size > 1:
             yield match.span()
 
@@ -144,8 +158,7 @@ def _add_from_title(reading: Reading, found: dict[str, Mentions]) -> None:
     covered = bytearray(len(title.words))
     for key, mentions in found.items():
         if mentions.field == "text" and (start := title_key.find(key)) >= 0:
-            first, stop = bisect_left(starts, start + 1) - 1, bisect_left(starts, start + len(key))
-            mentions.field, mentions.first, mentions.stop = "title", first, stop
+            mentions.move_to_title(_whole_words(starts, start, start + len(key)))
         if mentions.field == "title" and mentions.is_name:
             covered[mentions.first : mentions.stop] = b"\1" * (mentions.stop - mentions.first)
 

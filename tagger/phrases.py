@@ -180,7 +180,7 @@ def _read_measure(words: list[Word], place: int) -> tuple[str, str, int]:
     following = place + (_shape(words, place) == HYPHEN)
     if _shape(words, following) == NUMBER and "/" in words[following].term and amount.isdigit():
         amount, place = f"{amount} {words[following].term}", following + 1
-    unit = []
+    unit: list[str] = []
     while not unit or unit == ["square"] or unit == ["cubic"]:
         following = place + (_shape(words, place) == HYPHEN)
         name = _units().get(_term(words, following))

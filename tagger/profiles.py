@@ -11,8 +11,6 @@ from tagger.nearness import Profiles, Vectors
 
 # A word counts by its mean weight, times the share of the articles that hold it to this power.
 SHARE_POWER = 0.7
-# Bounds the memory that joining concepts with their articles' words takes.
-CONCEPTS_PER_BATCH = 5_000
 # The length of the vector that the concept's own name adds to that of its articles, which is 1.
 NAME_WEIGHT = 0.3
 
@@ -32,8 +30,12 @@ def learn_profiles(
     names: Sequence[Sequence[str]],
     usual: Mapping[str, float],
     size: ProfileSize,
-) -> Profiles:
-    """`members` are rows of `vectors`, and `names` the roots of a name, for each concept."""
+    first: int,
+) -> pl.DataFrame:
+    """Each `concept`, `root` and `weight`, for the concepts numbered from `first`.
+
+    For each of them, `members` has rows of `vectors` and `names` the roots of its name.
+    """
     words = pl.DataFrame(
         {
             "row": vectors.owner,
@@ -44,20 +46,17 @@ def learn_profiles(
         }
     )
     having = [concept for concept, rows in enumerate(members) if rows]
-    batches = [
-        having[start : start + CONCEPTS_PER_BATCH] for start in range(0, len(having), CONCEPTS_PER_BATCH)
-    ]
-    parts = [
-        _centroids(words, _pairs(batch, members, "row", pl.Int64()))
-        .pipe(_with_names, _pairs(batch, names, "root", pl.String()))
-        .pipe(_heaviest, size.roots)
-        for batch in batches or [[]]
-    ]
+    centroids = _centroids(words, _pairs(having, members, "row", pl.Int64()))
+    profiles = _with_names(centroids, _pairs(having, names, "root", pl.String()))
+    return _heaviest(profiles, size.roots).with_columns(pl.col("concept") + first)
+
+
+def as_profiles(parts: Sequence[pl.DataFrame], concept_count: int, size: ProfileSize) -> Profiles:
     profiles = pl.concat(parts)
     roots = profiles["root"].unique().sort()
     return Profiles(
         roots=roots.to_list(),
-        sizes=np.bincount(ints(profiles["concept"]), minlength=len(members)),
+        sizes=np.bincount(ints(profiles["concept"]), minlength=concept_count),
         column=roots.search_sorted(profiles["root"]).cast(pl.Int32).to_numpy(),
         weight=profiles["weight"].cast(pl.Float32).to_numpy(),
         key_count=size.keys,

@@ -1,9 +1,5 @@
 """What a query means: the concepts that it names, its entities and their concepts, and its topic."""
 
-from functools import lru_cache
-
-import polars as pl
-
 from tagger.agreement import find_namings
 from tagger.knowledge import Knowledge
 from tagger.mentions import KnownNames
@@ -12,6 +8,7 @@ from tagger.phrases import Phrase, parse
 from tagger.snapshot import Snapshot
 from tagger.tags import ConceptTag, Entity, QueryMeaning
 from tagger.terms import listed, root_of
+from tagger.topics.short_texts import ShortTextClassifier
 
 # A name that is the whole query is sure. One that is a part of it starts from this score.
 PART_OF_QUERY = 0.55
@@ -19,15 +16,14 @@ PART_OF_QUERY = 0.55
 FLAWED = 0.7
 # A query that names a member asks for less than the whole concept.
 BY_MEMBER = 0.9
-REMEMBERED_TOPICS = 50_000
 
 
 class QueryReader:
     def __init__(self, snapshot: Snapshot, known: KnownNames, min_score: float) -> None:
-        self._model, self._classifier = snapshot.model, snapshot.topics
+        self._model = snapshot.model
+        self._classifier = snapshot.topics and ShortTextClassifier(snapshot.topics)
         self._known = known
         self._min_score = min_score
-        self._classify = lru_cache(REMEMBERED_TOPICS)(self._classify_anew)
 
     def explain(self, query: str) -> QueryMeaning:
         model, passage = self._model, Passage(query)
@@ -58,12 +54,7 @@ class QueryReader:
         for number in concepts:
             if topic := self._model.topics.get(number):
                 return topic
-        return self._classify(query) if self._classifier else None
-
-    def _classify_anew(self, query: str) -> str | None:
-        assert self._classifier is not None
-        topic: str | None = self._classifier.predict(pl.Series([query]), pl.Series([""])).item()
-        return topic
+        return self._classifier.predict(query) if self._classifier else None
 
 
 def _name_score(concept: Knowledge, query: Phrase) -> tuple[float, str]:

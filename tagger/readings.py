@@ -30,11 +30,13 @@ _HEADLINE = re.compile(rf"^[^(]*[a-zA-Z]: |\?|!$|[{HAN}]")
 _LOWER_CASE = re.compile("(?<![-9])[npgadvr]")
 _ARTICLE = re.compile("[^-]t[^-]")
 
+_NO_TEXT = Passage("")
+
 
 class Reading:
     def __init__(self, title: str, text: str = "") -> None:
         self.title = Passage(title)
-        self.text = Passage(text[:OPENING_CHARACTERS])
+        self.text = Passage(text[:OPENING_CHARACTERS]) if text else _NO_TEXT
         self.phrase: Phrase = parse(self.title)
 
     @cached_property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from miner.arrays import Floats
+from tagger.nearness import PRIOR_ARTICLES
 from tagger.readings import Reading
 
 Encoder = Callable[[Sequence[str]], Floats]
@@ -15,8 +16,6 @@ Encoder = Callable[[Sequence[str]], Floats]
 OPENING_CHARACTERS = 600
 # The concepts nearest in meaning that are judged for each article.
 NEAREST = 5
-# A concept without articles takes those nearest to its name.
-GUESSES = 5
 # Bounds the memory of comparing articles with concepts.
 ROWS_PER_BATCH = 100
 
@@ -31,20 +30,16 @@ class Openings:
 
 
 def opening_of(reading: Reading) -> str:
-    """From the sentence that defines the subject, where a caption or a table comes before it."""
-    text, start = reading.text, 0
-    if reading.definition:
-        start = text.text.rfind("\n", 0, text.ends[reading.definition.start]) + 1
-    return f"{reading.title.text}\n{text.text[start : start + OPENING_CHARACTERS]}"
+    return f"{reading.title.text}\n{reading.text.text[:OPENING_CHARACTERS]}"
 
 
 class Meanings:
     def __init__(self, names: Sequence[str], openings: Openings, encode: Encoder) -> None:
         self._encode = encode
-        vectors = encode(openings.texts)
-        # What all articles share, such as their style, tells no concept from another.
-        self._usual = vectors[: openings.sample_size].sum(axis=0) / (openings.sample_size + 30)
         self._names = encode(names)
+        vectors = encode(openings.texts).reshape(len(openings.texts), self._names.shape[1])
+        # What all articles share, such as their style, tells no concept from another.
+        self._usual = vectors[: openings.sample_size].sum(axis=0) / (openings.sample_size + PRIOR_ARTICLES)
         centred = _unit(vectors - self._usual)
         self._centres = _unit(np.array([centred[rows].sum(axis=0) for rows in openings.articles]))
 

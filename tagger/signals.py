@@ -18,6 +18,8 @@ from tagger.tags import Reason
 
 # Below this, a cosine is chance.
 LEAST_COSINE = 0.02
+# Above this, texts follow one template, and being nearer still says nothing more.
+TEMPLATE_COSINE = 0.5
 # A definition by the name's own head counts as if this share of the concept's articles had it.
 NAMED_KIND_SHARE = 0.6
 # A signal under this is noise, and many such must not add up to a tag.
@@ -86,8 +88,8 @@ def text_features(case: Case) -> list[float]:
     head_lacking = lacking.pop(name.roots[name.head], 0.0)
     return [
         1.0,
-        math.log(max(candidate.text_cosine, LEAST_COSINE)),
-        concept.coherence,
+        math.log(min(max(candidate.text_cosine, LEAST_COSINE), TEMPLATE_COSINE)),
+        min(concept.coherence, TEMPLATE_COSINE),
         concept.is_guessed,
         math.sqrt(kind),
         bool(reading.kinds) and not kind,
@@ -104,6 +106,11 @@ def text_chance(case: Case) -> float:
     log_odds: float = sum(map(mul, by_text, text_features(case)))
     if not case.concept.coherence and not any(map(case.reading.says, case.concept.phrases)):
         log_odds += weights.APART
+    name = case.concept.phrases[0]
+    if any(
+        root != name.roots[name.head] and root not in case.reading.counts for root in case.concept.in_texts
+    ):
+        log_odds += weights.NO_MODIFIER
     return _chance(log_odds)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import msgspec
 import polars as pl
@@ -10,10 +10,7 @@ import polars as pl
 from tagger.knowledge import Knowledge
 from tagger.names import NameIndex
 from tagger.nearness import Profiles, Statistics
-
-
-class TopicModel(Protocol):
-    def predict(self, titles: pl.Series, texts: pl.Series) -> pl.Series: ...
+from tagger.topics.classifier import TopicClassifier
 
 
 class Member(NamedTuple):
@@ -66,7 +63,7 @@ class Snapshot:
     revision: str
     """The state of the store that it was taken from."""
     model: TagModel
-    topics: TopicModel | None = None
+    topics: TopicClassifier | None = None
     topics_version: int = 0
 
     @cached_property

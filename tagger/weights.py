@@ -1,4 +1,8 @@
-"""The log-odds that each signal adds."""
+"""The log-odds that each signal adds.
+
+Those of a text are fitted by `benchmarks/tagging_weights.py`. The others were set by reading the tags of
+shop titles and of headlines, for which there are no labels to fit.
+"""
 
 # A title that holds all the words of a name.
 NAMED = 1.4
@@ -20,6 +24,8 @@ INFERENCE, LOG_CHANCE, SALIENCE, SEVERAL_WORDS, AS_PHRASE, STATED = -3.4, 0.25, 
 
 # With nothing else known of a concept, the words of its name that stand apart in a text may be chance.
 APART = -3.0
+# A text that never uses a modifier which nearly all of the concept's articles do.
+NO_MODIFIER = -1.5
 
 # From this cosine up, the words explain a tag without their meaning.
 PLAINLY_NEAR = 0.2
@@ -28,6 +34,7 @@ TEXT_FEATURES = (
     *("bias", "log cosine", "coherence", "guessed", "kind", "other kind", "defined", "name's weight"),
     *("lacks head", "lacks modifier", "meaning of articles", "meaning of name"),
 )
+# By whether the concept has articles, and whether meanings are compared.
 _TEXT = {
     (True, False): (6.79, 4.39, -3.54, 0.84, 0.0, -0.58, 1.64, 1.04, 0.0, -1.82),
     (False, False): (-1.6, 0.0, 0.0, 0.0, 1.39, -0.58, 0.76, 6.06, 0.0, 0.0),
