@@ -13,6 +13,7 @@ from streaming import stored_models
 from streaming.models import MODELS
 from streaming.topics import TOPIC_CLASSIFIER, load_topic_classifier, topic_classifier_version
 from tagger.topics import TopicClassifier, train_topic_classifier
+from tagger.topics.short_texts import ShortTextClassifier
 
 WORDS = {
     "cars": ["engine", "sedan", "tyre", "diesel", "brake", "clutch", "汽车", "发动机"],
@@ -109,3 +110,17 @@ def test_the_command_trains_from_a_file(tmp_path, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([*command, "--column", "topic=aisle"])
     assert "sport" in capsys.readouterr().out
+
+
+def test_a_query_gets_the_topic_that_it_would_as_a_title(classifier):
+    chance = random.Random(0)
+    words = [
+        *(word for each in WORDS.values() for word in each),
+        "ＤＩＥＳＥＬ",
+        "c++",
+        "16a",
+        "don't",
+        "未知",
+    ]
+    queries = ["", *(" ".join(chance.choices(words, k=chance.randint(1, 4))) for _ in range(300))]
+    assert list(map(ShortTextClassifier(classifier).predict, queries)) == predict(classifier, *queries)
