@@ -82,7 +82,7 @@ def compare(name: str, scores: np.ndarray, plain: np.ndarray) -> None:
     )
     print(
         f"  {name}: {scores.mean():.4f} against {plain.mean():.4f}, {gains.mean():+.4f} "
-        f"(95%: {low:+.4f} to {high:+.4f}); better for {(gains > 0).sum()} queries, worse for {(gains < 0).sum()}"
+        f"(95%: {low:+.4f} to {high:+.4f}); {(gains > 0).sum()} queries better, {(gains < 0).sum()} worse"
     )
 
 

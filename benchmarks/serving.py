@@ -188,7 +188,8 @@ def understand(data: Path, client: Client) -> None:
         cpu[name] += client.cpu_seconds()
     for name in paths:
         print(
-            f"{name}: {done[name] / ROUNDS / ROUND_SECONDS:,.0f} requests/s, {1e6 * cpu[name] / done[name]:.0f} µs of CPU"
+            f"{name}: {done[name] / ROUNDS / ROUND_SECONDS:,.0f} requests/s, "
+            f"{1e6 * cpu[name] / done[name]:.0f} µs of the server's CPU time each"
         )
     print(f"understand runs at {done['understand'] / done['empty']:.2f} of the empty endpoint's rate")
 
@@ -206,24 +207,20 @@ def some_ids(client: Client) -> list[str]:
 
 
 def console_pages(client: Client) -> dict[str, list[Request]]:
-    from fastapi import FastAPI
+    from fastapi.routing import iter_route_contexts
 
     from conceptmine.console.routes import router
 
-    app = FastAPI()
-    app.include_router(router)
-    paths = [path for path, methods in listed(app) if "GET" in methods and not path.startswith("/static")]
+    routes = iter_route_contexts(router.routes)
+    paths = [each.path for each in routes if "GET" in each.methods and not each.path.startswith("/static")]
     ids = some_ids(client)
     return {path: [(re.sub(r"\{.*\}", id_, path), None) for id_ in ids] for path in paths + PAGE_VARIANTS}
 
 
-def listed(app):
-    return [(route.path, route.methods) for route in app.routes if hasattr(route, "endpoint")]
-
-
 def api_routes(data: Path, client: Client) -> dict[str, list[Request]]:
     ids, queries = some_ids(client), queries_of(data)
-    read = pl.read_ndjson(data / "articles/shop-en.jsonl").gather_every(5).select("id").to_dicts()
+    pages = (json.loads(client.send(f"/v1/concepts/{id_}/articles")[1])["articles"] for id_ in ids)
+    read = [{"id": article["id"]} for page in pages for article in page]
     requests: dict[str, Callable[[int], Request]] = {
         "search": lambda n: (f"/v1/concepts?search={quote(queries[n].split()[0])}", None),
         "a concept": lambda n: (f"/v1/concepts/{ids[n]}", None),
@@ -232,8 +229,8 @@ def api_routes(data: Path, client: Client) -> dict[str, list[Request]]:
         "trending": lambda n: ("/v1/trending", None),
         "understand": lambda n: (f"/v1/understand?query={quote(queries[n])}", None),
         "rewrite": lambda n: ("/v1/rewrite", {"query": queries[n]}),
-        "recommend from 20 reads": lambda n: ("/v1/recommend", {"history": read[20 * n : 20 * n + 20]}),
-        "related": lambda n: ("/v1/related", {"article": read[n]}),
+        "recommend from 20 reads": lambda n: ("/v1/recommend", {"history": read[n : n + 20]}),
+        "related": lambda n: ("/v1/related", {"article": read[n % len(read)]}),
     }
     routes = {name: [request(n) for n in range(TIMES_A_PAGE)] for name, request in requests.items()}
     for name in ("keyphrases", "tag"):

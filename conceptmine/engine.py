@@ -145,7 +145,7 @@ class Engine:
         if self._tagger and self._tagger.snapshot.version == snapshot.version:
             self._tagger.snapshot = snapshot
         else:
-            self._tagger, self._rewriter = Tagger(snapshot), Rewriter(snapshot.model)
+            self._rewriter, self._tagger = Rewriter(snapshot.model), Tagger(snapshot)
         return self._tagger
 
     def refresh_blocked(self) -> None:

@@ -27,13 +27,12 @@ def explain_errors(app: FastAPI) -> None:
         faults = [_as_fault(fault) for fault in error.errors()[:MOST_FAULTS]]
         return Reply(Refusal("; ".join(f"{fault.field}: {fault.message}" for fault in faults), faults), 422)
 
-    @app.exception_handler(StoreUnavailable)
-    async def unavailable(request: Request, error: StoreUnavailable) -> Response:
-        return Reply(Refusal(str(error)), 503, {"Retry-After": str(RETRY_SECONDS)})
-
     @app.exception_handler(ConceptMineError)
-    async def refused(request: Request, error: ConceptMineError) -> Response:
-        return Reply(Refusal(str(error)), 409)
+    async def failed(request: Request, error: ConceptMineError) -> Response:
+        # A valid request can clash with the library only in a decision. Elsewhere the store is at fault.
+        if request.url.path.startswith("/v1/decisions/") and not isinstance(error, StoreUnavailable):
+            return Reply(Refusal(str(error)), 409)
+        return Reply(Refusal(str(error)), 503, {"Retry-After": str(RETRY_SECONDS)})
 
 
 def _as_fault(fault: Mapping[str, Any]) -> Fault:

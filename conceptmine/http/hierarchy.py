@@ -68,7 +68,7 @@ def list_top_concepts(
 
 @router.get("/concepts/{concept}/hierarchy", responses=answers(Neighbours))
 def get_neighbours(request: Request, concept: Name, limit: Limit = PAGE, offset: Offset = 0) -> Reply:
-    """A concept's topics, its nearest broader concepts, a page of the narrower ones, and its main entities."""
+    """A concept's topics, its nearest broader concepts, a page of narrower ones, and its main entities."""
     id_, hierarchy = visible(request, concept).id, _hierarchy(request)
     place, narrower = hierarchy.places([id_])[id_], hierarchy.under_concept(id_)
     neighbours = Neighbours(

@@ -1,4 +1,4 @@
-"""Learns a snapshot in another process, which leaves it in the store. Python runs one thread at a time."""
+"""Learns a snapshot, or derives the hierarchy, in another process. Python runs one thread at a time."""
 
 import os
 import subprocess
@@ -6,16 +6,15 @@ import sys
 from pathlib import Path
 
 import msgspec
+import polars as pl
 
 from conceptmine.search.address import Address, StoreUrl
 from conceptmine.storage import open_store
 from miner.errors import ConceptMineError
 from streaming.snapshot import load_snapshot, stored_snapshot
 from streaming.store import Store
+from streaming.taxonomy import Taxonomy, read_taxonomy
 from tagger.snapshot import Snapshot
-
-# Requests come first when both want a core.
-NICENESS = 10
 
 
 class Learner:
@@ -27,14 +26,21 @@ class Learner:
 
     def snapshot(self, store: Store) -> Snapshot:
         """One that is no older than this call."""
-        command = [sys.executable, "-P", "-m", __name__]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as self._process:
-            _, complaint = self._process.communicate(self._place)
+        self._run("snapshot")
+        return stored_snapshot(store)
+
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy(*map(pl.read_ipc, msgspec.msgpack.decode(self._run("taxonomy"))))
+
+    def _run(self, job: str) -> bytes:
+        command, pipe = [sys.executable, "-P", "-m", __name__, job], subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as self._process:
+            result, complaint = self._process.communicate(self._place)
         if code := self._process.returncode:
             raise ConceptMineError(
                 complaint.decode(errors="replace").strip() or f"Learning ended with {code}."
             )
-        return stored_snapshot(store)
+        return result
 
     def stop(self) -> None:
         if self._process:
@@ -45,11 +51,14 @@ def _learn() -> None:
     place = msgspec.json.decode(
         sys.stdin.buffer.read(), type=str | Address, dec_hook=lambda _, text: Path(text)
     )
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
     try:
         with open_store(place if isinstance(place, str) else StoreUrl.of(place)) as store:
-            load_snapshot(store)
+            if sys.argv[1] == "snapshot":
+                load_snapshot(store)
+            else:
+                whole = read_taxonomy(store)
+                frames = [frame.write_ipc(None).getvalue() for frame in (whole.concepts, whole.edges)]
+                sys.stdout.buffer.write(msgspec.msgpack.encode(frames))
     except ConceptMineError as error:
         sys.exit(str(error))
 
