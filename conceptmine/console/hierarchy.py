@@ -10,7 +10,8 @@ from fastapi.responses import Response
 from conceptmine.console.rendering import ROWS, PageNumber, page_router, render
 from conceptmine.console.summaries import summary_of
 from conceptmine.discover.relations import served_names
-from conceptmine.http.service import CurrentService
+from conceptmine.http.learner import Learner
+from conceptmine.http.service import LARGE_LIBRARY, LOADING_WAIT_SECONDS, CurrentService, Service
 from conceptmine.library import Library
 from miner.logs.cleaning import MAX_TITLE_CHARACTERS
 from streaming.store import Store, keys_of
@@ -87,8 +88,11 @@ class Hierarchy:
         return {id_: found.get(id_, Place()) for id_ in ids}
 
 
-def work_out_hierarchy(library: Library) -> Hierarchy:
-    return Hierarchy(read_taxonomy(library.store))
+def work_out_hierarchy(service: Service, learner: Learner, library: Library) -> Hierarchy:
+    # It takes the snapshot too, which need not be learned twice.
+    service.wait_until_loaded(LOADING_WAIT_SECONDS)
+    is_large = library.count() >= LARGE_LIBRARY
+    return Hierarchy(learner.taxonomy() if is_large else read_taxonomy(library.store))
 
 
 def current_names(store: Store, places: dict[str, Place]) -> dict[str, str]:

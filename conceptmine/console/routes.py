@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,22 +12,26 @@ from fastapi.responses import FileResponse, Response
 from conceptmine.console import concepts, decisions, gaps, hierarchy, overview, trial
 from conceptmine.console.rendering import page_router
 from conceptmine.console.summaries import Summary
+from conceptmine.http.learner import Learner
 from conceptmine.library import Library
 
 STATIC = Path(__file__).parent / "static"
-SUMMARIES: dict[str, Callable[[Library], object]] = {
-    "overview": overview.work_out_overview,
-    "gaps": gaps.work_out_gaps,
-    "hierarchy": hierarchy.work_out_hierarchy,
-}
 
 
 @asynccontextmanager
 async def _keep_summaries(app: FastAPI) -> AsyncIterator[None]:
-    location = app.state.service.library.location
+    service = app.state.service
+    location = service.library.location
+    learner = Learner(location)
+    jobs: dict[str, Callable[[Library], object]] = {
+        "overview": overview.work_out_overview,
+        "gaps": gaps.work_out_gaps,
+        "hierarchy": partial(hierarchy.work_out_hierarchy, service, learner),
+    }
     with ExitStack() as running:
+        running.callback(learner.stop)
         app.state.summaries = {
-            name: running.enter_context(Summary(location, work_out)) for name, work_out in SUMMARIES.items()
+            name: running.enter_context(Summary(location, job)) for name, job in jobs.items()
         }
         yield
 

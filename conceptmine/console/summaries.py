@@ -23,7 +23,7 @@ QUICK_SECONDS = 0.1
 SLOW_SECONDS = 2
 PAUSE_SECONDS = 10
 # Keeping a summary current may take this share of one core.
-BUSY_SHARE = 0.02
+BUSY_SHARE = 0.05
 # For this long after the service starts, a page waits for its figures.
 STARTING_SECONDS = 10
 
@@ -40,6 +40,7 @@ class Summary(Generic[Value]):
         self._library = Library(location)
         self._work_out = work_out
         self._latest: Dated[Value] | None = None
+        self._problem: str | None = None
         self._seconds = 0.0
         self._working = threading.Lock()
         self._started = time.monotonic()
@@ -60,8 +61,9 @@ class Summary(Generic[Value]):
         self._library.close()
 
     def get(self) -> Dated[Value]:
-        if not self._tried.wait(self._started + STARTING_SECONDS - time.monotonic()):
-            raise StoreUnavailable("These figures are still being worked out. The page will reload itself.")
+        self._tried.wait(self._started + STARTING_SECONDS - time.monotonic())
+        if self._latest is None:
+            raise StoreUnavailable(self._problem or "This is still being worked out. Try again shortly.")
         if kept := self._kept():
             return kept
         with self._working:
@@ -87,10 +89,11 @@ class Summary(Generic[Value]):
             try:
                 with self._working:
                     self._refresh()
-            except ConceptMineError as error:
-                log.warning("Cannot bring the console's figures up to date: %s", error)
-            except Exception:
-                log.exception("Cannot bring the console's figures up to date")
+            except Exception as error:
+                if not self._stopping.is_set():
+                    is_expected = isinstance(error, ConceptMineError)
+                    self._problem = str(error) if is_expected else "This failed. See the service's log."
+                    log.warning("Cannot update the console's figures: %s", error, exc_info=not is_expected)
             self._tried.set()
             # A run of decisions wakes it again and again, and must still leave time for the pages.
             self._stopping.wait(4 * self._seconds)

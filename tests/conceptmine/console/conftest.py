@@ -14,7 +14,7 @@ ARTICLES = [
 
 @pytest.fixture
 def shop(tmp_path, plain_miner):
-    """A store in which nobody clicked for `wool rugs`. `red sofas` was clicked on a page of one user's own."""
+    """Nobody clicked for `wool rugs`. For `red sofas`, one user clicked a page of their own."""
     rows = [
         {
             "query": query,

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conceptmine import Library
-from conceptmine.console import summaries
+from conceptmine.console import hierarchy, summaries
 from conceptmine.console.marks import mark
 from conceptmine.http.app import create_app
+from conceptmine.http.learner import Learner
 from conceptmine.settings import load_settings
 from tagger.tags import ConceptTag, Entity
 
@@ -60,6 +61,19 @@ def test_the_pages_show_the_library(shop):
         assert ">red sofa</mark>" in client.get("/try?query=cheap red sofa").text
         tried = client.post("/try", data={"title": "Red sofas", "text": "<b>Red sofas</b>\r\nare in."}).text
         assert "&lt;b&gt;<mark" in tried
+
+
+def test_a_large_hierarchy_comes_the_same_from_another_process(shop, monkeypatch):
+    def places(service):
+        found = hierarchy.work_out_hierarchy(service, Learner(str(shop)), service.library)
+        return found.topics, found.places([each.id for each in service.library.list_concepts()])
+
+    with console(shop) as client:
+        topics, here = places(client.app.state.service)
+        monkeypatch.setattr(hierarchy, "LARGE_LIBRARY", 0)
+        monkeypatch.setattr(hierarchy, "read_taxonomy", None)
+        assert "home" in topics
+        assert places(client.app.state.service) == (topics, here)
 
 
 def test_a_reader_sees_nothing_that_few_typed_and_cannot_decide(shop):
