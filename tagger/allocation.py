@@ -8,8 +8,9 @@ from contextlib import contextmanager
 @contextmanager
 def without_cycle_collection() -> Iterator[None]:
     """Each full collection walks the whole snapshot, and with a large library takes most of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # A thread that found it off leaves it alone, or it might stay off for good.
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
