@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -79,5 +80,5 @@ def commonness(language: str) -> Mapping[str, float]:
     # Importing wordfreq would load tokenizers and language tables that are not needed.
     path = distribution("wordfreq").locate_file(f"wordfreq/data/small_{language}.msgpack.gz")
     # After a header, the file holds one band of words for each hundredth of a power of ten.
-    _, *bands = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
+    _, *bands = msgspec.msgpack.decode(gzip.decompress(Path(str(path)).read_bytes()))
     return {word: 9 - number / 100 for number, band in enumerate(bands) for word in band}
