@@ -33,4 +33,6 @@ document.addEventListener("input", ({ target: field }) => {
   }, SUGGESTION_DELAY_MS);
 });
 
-document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+// On a narrow screen the menu scrolls sideways. `scrollIntoView` would also move where Tab starts.
+const here = document.querySelector(".side [aria-current]");
+if (here) here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 3;

@@ -105,6 +105,8 @@ def test_a_slip_of_the_hand_decides_no_more_than_it_meant(page, shop):
 def test_pages_fit_a_phone_and_show_markup_as_text(page):
     page.set_viewport_size({"width": 340, "height": 700})
     page.goto("/concepts")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the content")).to_be_focused()
     page.get_by_role("link", name="<script>alert(1)</script>").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("<script>alert(1)</script> <img src=x>")
     paths = ["/", "/concepts", "/review", "/history", "/gaps", "/hierarchy?topic=", "/try?query=<img src=x>"]
