@@ -1,6 +1,7 @@
 """Clicks on their way into the store, with each distinct text held once."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -70,6 +71,13 @@ class ClickBatch:
         rows = self.rows.filter(wanted.gather(self.rows["pair"]))
         renumbered = wanted.cum_sum().gather(rows["pair"]) - 1
         return ClickBatch(self.pairs.filter(wanted), rows.with_columns(pair=renumbered))
+
+    def parts(self, most_queries: int) -> Iterator["ClickBatch"]:
+        """The batch shared out by query, in parts of about equal size."""
+        numbers, first_rows = number_rows(self.pairs.select("key"))
+        count = math.ceil(len(first_rows) / most_queries)
+        for part in range(count):
+            yield self.with_pairs(pl.Series(numbers * count // len(first_rows) == part))
 
     def since(self, first_day: date) -> "ClickBatch":
         """Without the rows of earlier days. Undated rows stay."""

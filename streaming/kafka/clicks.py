@@ -22,6 +22,8 @@ from streaming.window import add_traffic
 
 # These messages were understood, and left out on purpose. They are no dead letters.
 MEANT_TO_DROP = [PRIVATE_QUERY, NOT_A_CLICK]
+# Bounds the memory of mining, and the time in which another worker can get in the way of a write.
+PART_QUERIES = 15_000
 
 LETTERS = pl.Schema(
     {"topic": pl.String(), "partition": pl.Int64(), "offset": pl.Int64(), "cause": pl.String()}
@@ -66,13 +68,15 @@ def store_clicks(
     has_users = has_seen_users(store) if has_users is None else has_users
     batch = batch.from_source(pl.lit(clicks["source"]), has_users=has_users)
     current = batch.since(read_rules(store).cut_off)
-    records = absorb(store, current)
+    counted = 0
+    for part in current.parts(PART_QUERIES):
+        records = absorb(store, part)
+        counted += int(records["new_rows"].sum())
+        metrics.count_findings(records.filter("is_mined"))
     add_traffic(store, current.rows)
 
-    metrics.count_findings(records.filter("is_mined"))
     if newest := clicks.select(pl.col("time").filter(pl.col("time") <= datetime.now(UTC)).max()).item():
         metrics.saw_click(newest.timestamp())
-    counted = int(records["new_rows"].sum())
     return Counter(
         counted=counted, repeated=len(current.rows) - counted, expired=len(clicks) - len(current.rows)
     )

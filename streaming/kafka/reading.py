@@ -17,7 +17,7 @@ POLL_MESSAGES = 20_000
 REQUEST_MS = 5_000
 JOIN_MS = 10_000
 # Bounds a worker's memory whatever the size of its messages.
-BATCH_BYTES = 48 << 20
+BATCH_BYTES = 96 << 20
 # A worker that is behind goes on gathering this long past the usual time, unless its batch fills up.
 CATCH_UP_SECONDS = 10
 # Beside a committed offset stands the id of the topic that it belongs to.

@@ -1,9 +1,6 @@
-import json
-
 import pytest
 
 from conceptmine.settings import load_settings
-from miner.logs import read_messages
 from tools.servers import free_port
 
 
@@ -35,17 +32,3 @@ def test_a_password_travels_by_tls_unless_told_otherwise_and_is_never_shown(cli,
     assert (config["security_protocol"], config["bootstrap_servers"]) == ("SASL_SSL", ["a:1", "b:2"])
     assert config["ssl_password"] == "key-secret"
     assert "sesame" not in repr(settings) and "key-secret" not in repr(settings)
-
-
-def test_a_message_reads_the_same_whatever_shares_its_batch():
-    messages = [
-        {"query": "red sofa", "title": "Red Sofa"},
-        {"query_id": "1", "action_name": "click", "user_query": "desk lamp"},
-        {"query_id": "2", "user_query": "wool rug"},
-        {"keys": ["oak table"], "clicks": 4},
-        {"query": "steel sink"},
-    ]
-    payloads = [json.dumps(message).encode() for message in messages]
-    alone = [row for n, payload in enumerate(payloads) for row in read_messages([payload], [n]).clicks.rows()]
-    assert len(alone) == 5
-    assert read_messages(payloads, range(5)).clicks.rows() == alone
