@@ -1,12 +1,15 @@
 """The routes that read a query or an article, and those that choose articles. They store nothing."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable, Coroutine
+from typing import Any, Literal
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.routing import APIRoute
 
 from conceptmine.engine import Recommendations, UnknownArticle
 from conceptmine.http import bodies
+from conceptmine.http.errors import wrong_field
 from conceptmine.http.replies import Reply, answers
 from conceptmine.http.service import CurrentService, LoadedEngine, loaded_engine
 from conceptmine.rewriting import Rewrite
@@ -43,14 +46,31 @@ class Keyphrases(msgspec.Struct):
     articles: list[ArticleKeyphrases]
 
 
-@router.get("/understand", responses=answers(QueryMeaning))
-async def understand(
-    request: Request, query: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS)]
-) -> Reply:
+class _DirectRoute(APIRoute):
+    """Calls its endpoint with the request. FastAPI takes longer over a parameter than we do over a query."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.endpoint
+
+
+async def understand(request: Request) -> Reply:
     """The concepts, entities and topic of a query."""
-    # This takes less time than a dependency would, or the way to a thread and back.
+    query = request.query_params.get("query")
+    if query is None or len(query) > MAX_QUERY_CHARACTERS:
+        raise wrong_field("query", f"Give a query of at most {MAX_QUERY_CHARACTERS:,} characters")
+    # This takes less time than the way to a thread and back would.
     engine = await loaded_engine(request)
     return Reply(engine.understand([query])[0])
+
+
+_QUERY = {"type": "string", "maxLength": MAX_QUERY_CHARACTERS}
+router.add_api_route(
+    "/understand",
+    understand,
+    responses=answers(QueryMeaning),
+    route_class_override=_DirectRoute,
+    openapi_extra={"parameters": [{"name": "query", "in": "query", "required": True, "schema": _QUERY}]},
+)
 
 
 @router.post("/understand", responses=answers(Meanings))

@@ -33,6 +33,8 @@ LOADING_WAIT_SECONDS = 30
 LARGE_LIBRARY = 2_000
 # The articles are read whole, so they are looked at this many times less often than the library.
 ARTICLES_SLOWER = 5
+# Tagging it loads each language's word lists, which the first request would otherwise wait for.
+FIRST_ARTICLE = {"title": "Ready to serve", "text": "The service is ready. 服务已经就绪。"}
 
 
 class Service:
@@ -126,6 +128,7 @@ class Service:
             if not self.is_loaded:
                 engine.use(load_snapshot(store))
                 engine.refresh_articles()
+                engine.tag([FIRST_ARTICLE])
             elif not is_current(store, snapshot := engine.tagger.snapshot):
                 is_large = max(len(snapshot.names), engine.library.count()) >= LARGE_LIBRARY
                 engine.use(self._learner.snapshot(store) if is_large else load_snapshot(store))

@@ -10,6 +10,22 @@ TOKENS = {"read": "reader-0123456789", "ingest": "sender-0123456789", "curator":
 
 
 @pytest.fixture
+def location(request, tmp_path):
+    """A file, unless the test names a server."""
+    if server := getattr(request, "param", None):
+        with request.getfixturevalue(server).scratch_name() as (_, url):
+            yield url
+    else:
+        yield tmp_path / "store.db"
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.function.__name__.endswith("_on_either_store"):
+        kinds = [pytest.param(None, id="sqlite"), pytest.param("opensearch", marks=pytest.mark.servers)]
+        metafunc.parametrize("location", kinds, indirect=True)
+
+
+@pytest.fixture
 def tokens():
     return TOKENS
 

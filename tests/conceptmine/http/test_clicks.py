@@ -17,7 +17,7 @@ def post(client, key, clicks):
     return client.post("/v1/clicks", json={"clicks": clicks}, headers={"Idempotency-Key": key})
 
 
-def test_a_batch_sent_twice_counts_once(start, library):
+def test_a_batch_sent_twice_counts_once_on_either_store(start, library):
     client, clicks = start(), clicks_of("kids robes", "a", "b", "c")
     receipts = [post(client, key, clicks).json() for key in ("first", "first", "second")]
     assert [(each["accepted"], each["repeated"]) for each in receipts] == [(3, False), (3, True), (3, False)]

@@ -11,11 +11,6 @@ BLOCK = {"url": "/v1/decisions/block", "json": {"concepts": ["kids robes"]}}
 CLICKS = {"url": "/v1/clicks", "json": {"clicks": [{"query": "a b"}]}, "headers": {"Idempotency-Key": "1"}}
 
 
-@pytest.fixture
-def location(tmp_path):
-    return tmp_path / "store.db"
-
-
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1", "example.com"])
 def test_another_address_needs_a_token(location, host):
     with pytest.raises(ConceptMineError, match="needs a token"):
@@ -141,6 +136,8 @@ def test_a_request_past_a_limit_is_refused_with_its_field(start):
         response = client.post(path, json=body)
         assert (response.status_code, response.json()["faults"][0]["field"]) == (422, field)
         assert len(response.text) < 500
+    for parameters in ({}, {"query": "a" * 1001}):
+        assert client.get("/v1/understand", params=parameters).json()["faults"][0]["field"] == "query"
     assert client.post("/v1/understand", json={"queries": ["a" * 1000] * 1000}).status_code == 200
 
 

@@ -51,7 +51,7 @@ def test_queries_and_articles_are_read_as_the_python_twin_reads_them(client, loc
         ]
 
 
-def test_concepts_are_searched_and_paged(client):
+def test_concepts_are_searched_and_paged_on_either_store(client):
     first = client.get("/v1/concepts?limit=2").json()
     last = client.get(f"/v1/concepts?limit=2&offset={first['next_offset']}").json()
     assert names(first["concepts"] + last["concepts"]) == ["hybrid cars", "small hybrid cars", "kids robes"]
@@ -97,7 +97,7 @@ def test_recommendations_give_a_concept_as_their_reason_unless_concepts_are_off(
     assert client.post("/v1/related", json={"article": {"id": "gone"}}).status_code == 404
 
 
-def test_a_block_holds_at_once_and_can_be_undone(client, monkeypatch):
+def test_a_block_holds_at_once_and_can_be_undone_on_either_store(client, monkeypatch):
     with monkeypatch.context() as patch:
         # As with a library that takes long to learn again.
         patch.setattr("conceptmine.http.service.is_current", lambda store, snapshot: True)
@@ -132,7 +132,7 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
-def test_what_another_process_mines_is_served_without_a_restart(start, searched, monkeypatch):
+def test_what_another_process_mines_is_served_without_a_restart_on_either_store(start, searched, monkeypatch):
     monkeypatch.setattr("conceptmine.http.service.LARGE_LIBRARY", 1)
     client = start(refresh_seconds=0.05)
     assert client.post("/v1/tag", json={"articles": ARTICLES}).json()["library_size"] == 0

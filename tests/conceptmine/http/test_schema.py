@@ -13,11 +13,6 @@ CHECKS = [not_a_server_error, status_code_conformance, response_schema_conforman
 EXAMPLES = 8
 
 
-@pytest.fixture
-def location(tmp_path):
-    return tmp_path / "store.db"
-
-
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
 def test_no_request_crashes_the_service(start, searched, location, mode):
     searched({"hybrid cars": 3, "small hybrid cars": 3})
