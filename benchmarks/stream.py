@@ -173,6 +173,9 @@ def latency(bench: Bench) -> None:
     waits: dict[str, float] = {}
     with workers_of(store, bench.topic) as start, open_store(store) as reader, ThreadPoolExecutor() as pool:
         start().wait_until_ready()
+        # A worker loads its model and dictionaries with its first batch.
+        bench.topic.send(background[:CLICKS_PER_SECOND])
+        wait_until(lambda: not bench.topic.uncommitted(), "the worker has warmed up")
         producing, deadline = pool.submit(produce), time.monotonic() + seconds + PATIENCE_SECONDS
         while len(waits) < len(probes) and time.monotonic() < deadline:
             awaited = [Where("key", "in", [*sent_at.copy().keys() - waits]), Where("status", "in", SERVED)]
