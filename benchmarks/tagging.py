@@ -110,13 +110,13 @@ def shop(data: Path, scratch: Path, semantic: bool) -> None:
     clicked = set(pairs)
     rows = tags.select("article", "id", "concept", "title").iter_rows()
     unclicked = [(concept, title) for *pair, concept, title in rows if tuple(pair) not in clicked]
-    judged("shop-tags", [pair for pair in unclicked if is_drawn(pair[1], 0)])
+    judged("shop-tags", [pair for pair in unclicked if is_drawn(pair[1], 2)])
     edges = conceptmine.export_taxonomy(store=store).drop_nulls("entity").select("concept", "entity")
-    judged("shop-edges", [pair for pair in edges.iter_rows() if is_drawn(pair[1], 1)])
+    judged("shop-edges", [pair for pair in edges.iter_rows() if is_drawn(pair[1], 3)])
 
 
 def is_drawn(title: str, draw: int) -> bool:
-    """Tags and edges are judged on different products, each a random fiftieth of them."""
+    """Tags and edges are each judged on a random fiftieth of the products. Draws 0 and 1 were tuned on."""
     return zlib.crc32(title.encode()) % 50 == draw
 
 
@@ -151,7 +151,11 @@ def sohu(data: Path, scratch: Path, semantic: bool) -> None:
     ]
     conceptmine.import_taxonomy(data / "uccm/taxonomy_sample.tsv", store=scratch / "sohu.db")
     tags = tag(scratch / "sohu.db", data / "articles/sohu.jsonl", rows, semantic)
-    judged("sohu-tags", tags.select("concept", "title").iter_rows(), None)
+    pairs = tags.select("concept", "title").rows()
+    right = set(judged("sohu-tags", pairs, None))
+    print(
+        f"with the copies of each story: {sum(pair not in right for pair in pairs)} of {len(pairs)} not right"
+    )
 
 
 def large_library(data: Path, articles: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

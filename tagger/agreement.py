@@ -27,6 +27,10 @@ class Naming(NamedTuple):
     is_scattered: bool
     """Its words are in different clauses."""
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.is_accessory or self.is_unclear or self.is_reordered or self.strays)
+
 
 def find_namings(concept: Knowledge, title: Phrase) -> list[Naming]:
     places = title.places
@@ -65,7 +69,13 @@ def contradicts(reading: Reading, concept: Knowledge) -> bool:
         if unit and measure not in title.places and unit in map(unit_of, [*title.terms, *title.implied]):
             return True
     for value in concept.values:
-        if value not in title.places and attributes()[value] in map(attributes().get, title.terms):
+        attribute = attributes()[value]
+        own = zip(title.terms, title.zones, strict=True)
+        stated = [
+            term for term, zone in own if attributes().get(term) == attribute and zone is not Zone.COMPANY
+        ]
+        # A thing may have two colours, but an `Electric Start Gas Mower` runs on what is nearest its head.
+        if stated and value not in (stated[-1:] if attribute == "power" else stated):
             return True
     return False
 

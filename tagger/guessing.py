@@ -15,6 +15,8 @@ MAX_GUESSES = 8
 # One or two matches may be chance, and a profile would spread the mistake.
 MIN_GUESSES = 3
 LEAST_GUESS = 0.25
+# Texts that share more of their heaviest words than this tell one story.
+COPIED_SHARE = 0.5
 
 
 def prominent_roots(reading: Reading, vectors: Vectors, row: int) -> set[str]:
@@ -36,12 +38,27 @@ def guess_articles(
             continue
         in_title = index.within(reading.title_roots)
         for number in index.within(prominent_roots(reading, vectors, row)) & wanting:
-            candidate = Candidate(is_in_title=number in in_title)
+            candidate = Candidate(is_in_title=number in in_title, is_guess=True)
             score, _, _ = judge(Case(reading, vectors, row, concepts[number], candidate))
             if score >= LEAST_GUESS:
                 matches[number].append((-score, row))
-    return {
-        number: [row for _, row in sorted(found)[:MAX_GUESSES]]
+    guesses = {
+        number: _distinct([row for _, row in sorted(found)], vectors)
         for number, found in matches.items()
         if len(found) >= MIN_GUESSES
     }
+    return {number: rows for number, rows in guesses.items() if len(rows) >= MIN_GUESSES}
+
+
+def _distinct(rows: list[int], vectors: Vectors) -> list[int]:
+    """The first rows that are no copies of one another. One story in five papers is one match."""
+    kept: list[int] = []
+    words: list[set[str]] = []
+    for row in rows:
+        own = set(vectors.heaviest(row, PROMINENT_WORDS))
+        if all(len(own & other) <= COPIED_SHARE * len(own) for other in words):
+            kept.append(row)
+            words.append(own)
+        if len(kept) == MAX_GUESSES:
+            break
+    return kept

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import msgspec
 
-from tagger.phrases import MEASURE, Phrase, name_of
+from tagger.phrases import MEASURE, Phrase, Zone, name_of
 from tagger.terms import attributes
 
 
@@ -43,4 +43,6 @@ class Knowledge(msgspec.Struct, omit_defaults=True, dict=True):
     def values(self) -> list[str]:
         """The colours, materials and so on among its modifiers."""
         name = self.phrases[0]
-        return [term for place, term in enumerate(name.terms) if term in attributes() and place != name.head]
+        places = [place for place, zone in enumerate(name.zones) if zone is not Zone.COMPANY]
+        modifiers = [name.terms[place] for place in places if place != name.head]
+        return [term for term in modifiers if term in attributes()]

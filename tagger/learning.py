@@ -28,6 +28,7 @@ ENOUGH_CLICKED = 3
 # A maker's name opens at least this many product titles, and stands first in this share of its uses.
 MIN_BRAND_TITLES, MIN_BRAND_SHARE = 3, 0.8
 # The share of a concept's clicked titles that must go on to a noun for it to be no accessory.
+# One title alone is never enough.
 MIN_ENDING_SHARE = 0.5
 
 
@@ -153,7 +154,7 @@ def _learn_from_titles(concept: Knowledge, readings: list[Reading]) -> None:
     namings = [naming for reading in readings for naming in find_namings(concept, reading.phrase)[:1]]
     endings = Counter(naming.ending for naming in namings if naming.ending)
     concept.endings = sorted(
-        ending for ending, count in endings.items() if count > MIN_ENDING_SHARE * len(readings)
+        ending for ending, count in endings.items() if count > max(1, MIN_ENDING_SHARE * len(readings))
     )
     concept.in_titles = {
         root: round(sum(root in reading.title_roots for reading in readings) / len(readings), 2)

@@ -22,6 +22,8 @@ RARE_SHARE = 0.003
 RARE_WEIGHT = math.sqrt(-math.log(RARE_SHARE))
 # So they add only this much of their due to the length of a text's vector.
 RARE_IN_TEXT = 0.1
+# The weight of a word that one article in 30 holds.
+COMMON_WEIGHT = math.sqrt(math.log(30))
 # Everyday use counts as this many articles of this many words, so that a store's first article is read well.
 PRIOR_ARTICLES, PRIOR_WORDS = 30, 300
 # With more articles than this, everyday use would change nothing.
@@ -97,6 +99,9 @@ class Vectors:
             return 0.0
         telling = self._statistics.weights.get(root, RARE_WEIGHT)
         return (1 + math.log(times)) * telling / float(self._lengths[row])
+
+    def is_common(self, root: str) -> bool:
+        return self._statistics.weights.get(root, RARE_WEIGHT) < COMMON_WEIGHT
 
     def heaviest(self, row: int, count: int) -> list[str]:
         start, stop = self.bounds[row : row + 2].tolist()

@@ -118,6 +118,8 @@ def parse(passage: Passage) -> Phrase:
             and not _is_compound(passage.shapes, place - 1)
         ):
             run, clause = run + 1, clause + 1
+        if term == "separately" or (negated and term == "included"):
+            _negate_clause(phrase, clause)
         phrase.terms.append(f"no {term}" if negated else term)
         phrase.shapes.append(shape)
         phrase.zones.append(zone)
@@ -142,6 +144,13 @@ def unit_of(term: str) -> str | None:
     """What a measure is in, `x` for a size such as `2x4`, and None for any other term."""
     measure = re.fullmatch(r"[\d./ ]+?(?: (\D+)|(x)[\d./ x]+)", term)
     return measure and (measure[1] or measure[2])
+
+
+def _negate_clause(phrase: Phrase, clause: int) -> None:
+    """`(Valve Not Included)` says that there is no valve."""
+    for place, zone in enumerate(phrase.zones):
+        if phrase.clauses[place] == clause and zone is not Zone.MAIN:
+            phrase.terms[place] = f"no {phrase.terms[place]}"
 
 
 def _is_compound(shapes: str, place: int) -> bool:

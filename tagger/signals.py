@@ -33,6 +33,8 @@ class Candidate:
     clicked: float = 0.0
     is_in_title: bool = False
     """The title holds the roots of one of its names."""
+    is_guess: bool = False
+    """It is judged as a text to learn the concept from, not for a tag."""
     title_cosine: float = 0.0
     text_cosine: float = 0.0
     members: list[tuple[str, float, float, bool]] = field(default_factory=list)
@@ -101,24 +103,25 @@ def text_features(case: Case) -> list[float]:
     ]
 
 
-def text_chance(case: Case) -> float:
-    by_text = weights.for_text(has_articles=case.concept.coherence > 0, semantic=bool(case.candidate.meaning))
+def _text_chance(case: Case) -> float:
+    reading, concept, candidate = case.reading, case.concept, case.candidate
+    has_articles, name = concept.coherence > 0, concept.phrases[0]
+    by_text = weights.for_text(has_articles=has_articles, semantic=bool(candidate.meaning))
     log_odds: float = sum(map(mul, by_text, text_features(case)))
-    if not case.concept.coherence and not any(map(case.reading.says, case.concept.phrases)):
-        log_odds += weights.APART
-    name = case.concept.phrases[0]
-    if any(
-        root != name.roots[name.head] and root not in case.reading.counts for root in case.concept.in_texts
-    ):
-        log_odds += weights.NO_MODIFIER
-    return _chance(log_odds)
+    if has_articles:
+        modifiers = concept.in_texts.keys() - {name.roots[name.head]}
+        return _chance(log_odds + weights.NO_MODIFIER * any(root not in reading.counts for root in modifiers))
+    is_apart = len(name.roots) > 1 and not any(map(reading.says, concept.phrases))
+    is_announced = candidate.is_in_title or reading.definition_roots.issuperset(name.roots)
+    log_odds += weights.MERELY_MENTIONED * (not is_announced and not candidate.is_guess)
+    return _chance(log_odds + weights.APART * is_apart)
 
 
 def _indirect_chances(case: Case, *, is_named: bool) -> dict[Reason, float]:
     reading, candidate = case.reading, case.candidate
     chances: dict[Reason, float] = {}
     if reading.counts:
-        chances[_text_reason(case)] = text_chance(case)
+        chances[_text_reason(case)] = _text_chance(case)
     if not is_named and candidate.title_cosine:
         chances["near"] = max(chances.get("near", 0.0), _title_chance(case))
     if candidate.members:
@@ -157,8 +160,16 @@ def _name_chance(case: Case, naming: Naming) -> float:
         + weights.GAP * naming.gaps
         + weights.STRAY * naming.strays
         + weights.SCATTERED * naming.is_scattered
+        + weights.COMMON_WORD * _is_common_word(case)
     )
     return _chance(log_odds)
+
+
+def _is_common_word(case: Case) -> bool:
+    """A word that many texts hold may stand in a headline on anything. The text has to bear it out."""
+    first, *others = case.concept.phrases[0].roots
+    has_text = bool(case.reading.counts) and not case.reading.is_product
+    return has_text and not others and case.vectors.is_common(first)
 
 
 def _title_chance(case: Case) -> float:
@@ -177,9 +188,10 @@ def _title_chance(case: Case) -> float:
 def _entity_chance(case: Case) -> float:
     """The paper's match: an entity of the concept, backed by nearness to the concept's clicked titles."""
     candidate = case.candidate
+    focus = weights.IN_FOCUS_WITH_TEXT if case.reading.counts else weights.IN_FOCUS
     log_odds = (
         weights.ENTITY
-        + weights.IN_FOCUS * max(belongs * in_focus for _, belongs, _, in_focus in candidate.members)
+        + focus * max(belongs * in_focus for _, belongs, _, in_focus in candidate.members)
         + weights.MEMBER * min(sum(belongs for _, belongs, _, _ in candidate.members), weights.ENOUGH_MEMBERS)
         + weights.MEMBERS_SHARE * sum(belongs * share for _, belongs, share, _ in candidate.members)
         + weights.ENTITY_AND_NEAR * max(candidate.title_cosine, candidate.text_cosine)

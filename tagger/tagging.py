@@ -79,7 +79,7 @@ class Tagger:
             evidence = self._evidence(number, case, reason, naming, gathered)
             tags.append(ConceptTag(model.ids[number], model.names[number], round(score, 3), reason, evidence))
             broader.update(case.concept.broader)
-            for key in _members(case, gathered, score):
+            for key in _members(case, gathered, score, naming):
                 member_of[key].append(model.ids[number])
         return ArticleTags(
             id=id_,
@@ -112,8 +112,11 @@ class Tagger:
         return ", ".join(shared[:SHARED_WORDS_SHOWN])
 
 
-def _members(case: Case, gathered: Gathered, score: float) -> set[str]:
+def _members(case: Case, gathered: Gathered, score: float, naming: Naming | None) -> set[str]:
     """The keys of the entities that a tag shows to belong to its concept."""
+    if case.reading.is_product and not (naming and naming.is_plain):
+        # Shoppers also click what is only like the thing that they asked for.
+        return set()
     candidate = case.candidate
     chances = members_of(case.concept, case.reading, gathered.mentions)
     members = {key for key, chance in chances.items() if chance * score >= LEAST_MEMBERSHIP}

@@ -7,6 +7,7 @@ shop titles and of headlines, for which there are no labels to fit.
 # A title that holds all the words of a name.
 NAMED = 1.4
 NAMED_AND_NEAR = 3.0
+COMMON_WORD = -2.2
 UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -2.2, -2.2, -1.3, -3.0, -1.0
 
 # A title that lacks some, but is near the clicked titles.
@@ -18,12 +19,16 @@ LACKING_IN_PRODUCT = -3.0
 # Known entities of the concept.
 ENTITY, IN_FOCUS, MEMBER, MEMBERS_SHARE, ENTITY_AND_NEAR = -3.6, 2.6, 1.0, 3.0, 4.0
 ENOUGH_MEMBERS = 3
+# Where there is a text, it has to dwell on the entity that the title names.
+IN_FOCUS_WITH_TEXT = 1.7
 
 # The name's words around a new entity.
 INFERENCE, LOG_CHANCE, SALIENCE, SEVERAL_WORDS, AS_PHRASE, STATED = -3.4, 0.25, 2.2, 2.0, 1.0, 1.8
 
 # With nothing else known of a concept, the words of its name that stand apart in a text may be chance.
 APART = -3.0
+# The fit is to an encyclopaedia. In news, a name outside title and definition is mostly said in passing.
+MERELY_MENTIONED = -1.5
 # A text that never uses a modifier which nearly all of the concept's articles do.
 NO_MODIFIER = -1.5
 
@@ -38,8 +43,8 @@ TEXT_FEATURES = (
 _TEXT = {
     (True, False): (6.79, 4.39, -3.54, 0.84, 0.0, -0.58, 1.64, 1.04, 0.0, -1.82),
     (False, False): (-1.6, 0.0, 0.0, 0.0, 1.39, -0.58, 0.76, 6.06, 0.0, 0.0),
-    (True, True): (6.0, 4.0, -3.0, 0.0, 1.5, -0.3, 0.5, 0.0, -0.5, -3.0, 0.0, 0.0),
-    (False, True): (-4.0, 0.0, 0.0, 0.0, 1.5, -0.5, 2.0, 5.0, 0.0, 0.0, 0.0, 0.0),
+    (True, True): (-1.64, 1.15, -2.64, 0.8, 0.95, -0.27, 1.6, 1.07, 0.0, -1.51, 7.2, 3.34),
+    (False, True): (-4.69, 0.0, 0.0, 0.0, 0.64, 0.0, 2.23, 4.23, 0.0, 0.0, 0.0, 11.85),
 }
 
 

@@ -71,6 +71,8 @@ def test_a_new_entity_gets_its_concept_from_the_words_around_it():
         ("ceiling fan", "Ceiling fan buying guide", True),
         ("drill bits", "Acme Titanium Drill Bit Set (21-Piece)", True),
         ("slip mats", "Acme 20 in. Non-Slip Mat", False),
+        ("electric mower", "Acme 21 in. Electric Start Gas Mower", False),
+        ("faucet with valve", "Acme 1-Handle Faucet (Valve Not Included)", False),
         ("chain saw chain", "Acme 14 in. Gas Chain Saw", False),
         ("华为手机", "華為手機怎么截屏", True),
         ("华为手机", "华为手机壳推荐", False),
@@ -131,14 +133,18 @@ def test_the_modifier_is_checked_as_well_as_the_head():
 
 def test_a_concept_without_clicks_starts_from_its_best_text_matches():
     habits = "It nests in reeds, lays four eggs, and moults its plumage before migration."
-    birds = [
-        Example(name, name, f"The {name} is a small bird. {habits}") for name in ("Wren", "Pipit", "Rail")
-    ]
+    haunts = {
+        "Wren": "It hunts spiders under hedges, brambles, ivy, sheds, walls, logs and ferns.",
+        "Pipit": "It picks beetles off moors, heaths, dunes, pastures, cliffs, bogs and peat.",
+        "Rail": "It probes snails out of marshes, ditches, ponds, swamps, sedge, silt and fens.",
+    }
+    birds = [Example(name, name, f"The {name} is a small bird. {habits} {haunts[name]}") for name in haunts]
     unnamed = f"The Dunlin feeds on mudflats. {habits}"
     assert concepts_of(tagger_of("birds", sample=[*birds, *others(60)]), "Dunlin", unnamed) == {
         "birds": "near"
     }
-    assert not concepts_of(tagger_of("birds", sample=others(60)), "Dunlin", unnamed)
+    copies = [Example(f"copy{number}", "Wren", birds[0].text) for number in range(4)]
+    assert not concepts_of(tagger_of("birds", sample=[*copies, *others(60)]), "Dunlin", unnamed)
 
 
 def test_an_article_that_fits_no_concept_gets_keyphrases_instead():
