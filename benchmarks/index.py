@@ -17,6 +17,7 @@ from typing import Any
 
 from conceptmine import mine, tag_index
 from tools.servers import Elasticsearch, OpenSearch, SearchServer
+from tools.servers.search import REQUEST_SECONDS
 
 BATCH = 1_000
 TAGS = {
@@ -40,14 +41,17 @@ def scan_and_update(server: SearchServer, name: str) -> None:
     is_elastic = isinstance(server, Elasticsearch)
     package = import_module("elasticsearch" if is_elastic else "opensearchpy")
     helpers = import_module(f"{package.__name__}.helpers")
-    client = getattr(package, "Elasticsearch" if is_elastic else "OpenSearch")(server.address)
+    if is_elastic:
+        client = package.Elasticsearch(server.address, request_timeout=REQUEST_SECONDS)
+    else:
+        client = package.OpenSearch(server.address, timeout=REQUEST_SECONDS)
     types = {field: {"type": "float" if field == "scores" else "keyword"} for field in TAGS}
     server.request("PUT", f"/{name}/_mapping", {"properties": {"conceptmine": {"properties": types}}})
     updates = (
         {"_op_type": "update", "_index": name, "_id": hit["_id"], "doc": {"conceptmine": TAGS}}
         for hit in helpers.scan(client, index=name, size=BATCH)
     )
-    helpers.bulk(client, updates, chunk_size=BATCH, request_timeout=120)
+    helpers.bulk(client, updates, chunk_size=BATCH)
     server.request("POST", f"/{name}/_refresh")
 
 
