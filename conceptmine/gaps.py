@@ -22,6 +22,8 @@ SHORTLIST = 2_000
 TYPICAL_CONCEPTS = 1_000
 # A click rate is low from this share of the usual one down.
 LOW_RATE = 0.5
+# One or two people who click nothing are chance.
+LEAST_AUDIENCE = 3
 # With more articles, what fails is the ranking and not the content.
 MOST_ARTICLES = 25
 
@@ -64,7 +66,8 @@ def find_gaps(store: Store, where: Sequence[Where], limit: int) -> Gaps:
     if usual is None:
         return Gaps([], None, NO_CLICKS)
 
-    low = as_rows(records).with_columns(click_rate=rate).filter(pl.col("click_rate") <= LOW_RATE * usual)
+    common = as_rows(records).filter(pl.col("audience") >= LEAST_AUDIENCE)
+    low = common.with_columns(click_rate=rate).filter(pl.col("click_rate") <= LOW_RATE * usual)
     articles = pl.max_horizontal("tagged_articles", "clicked_articles")
     gaps = (
         _with_articles(store, low)
