@@ -79,7 +79,8 @@ class Classifier:
         return total
 
     def probability(self, features: Features) -> Doubles:
-        return 1 / (1 + np.exp(-np.clip(self.log_odds(features), -30, 30)))
+        odds: Doubles = np.exp(np.clip(self.log_odds(features), -30, 30))
+        return odds / (1 + odds)
 
     def corrected(self, trust: float, correction: "Classifier") -> "Classifier":
         """The classifier whose log-odds are `trust` times these, plus the correction's."""

@@ -45,7 +45,7 @@ def _votes(batch: QueryBatch, candidates: Candidates) -> list[Column]:
     titles = batch.title_counts[query]
     by_query = candidates.peak[:, QUERY_CRF]
     by_titles = candidates.total[:, TITLE_CRF] / np.maximum(titles, 1)
-    strengths = [by_query, by_titles, candidates.peak[:, TITLE_CRF], by_query + by_titles]
+    strengths: list[Floats] = [by_query, by_titles, candidates.peak[:, TITLE_CRF], by_query + by_titles]
     return [
         *candidates.peak.T,
         by_titles,
@@ -65,7 +65,8 @@ def _shape(batch: QueryBatch, candidates: Candidates) -> list[Column]:
 
     def count(flags: Bools | Ints) -> Ints:
         total = bounds_of(flags)
-        return np.minimum(total[stop] - total[first], 6)
+        inside: Ints = total[stop] - total[first]
+        return inside.clip(max=6)
 
     def size(spans: Spans) -> Ints:
         return tokens.end[spans.stop - 1] - tokens.start[spans.first]

@@ -79,7 +79,7 @@ def _hints(batch: QueryBatch, hints: WordHints) -> list[Column]:
     query, token = hinted_tokens(batch)[0]
     rare = (word_row[batch.tokens.word[token]] == UNKNOWN_WORD) & _SPELT_OUT[batch.kind[token]]
     stray = np.bincount(query, rare & (batch.covers[token] & batch.titled[0][query] == 0)) > 0
-    return [*sums, sum(sums) / 2, *unknown, stray, stray & (batch.title_counts > 0)]
+    return [*sums, np.sum(sums, axis=0) / 2, *unknown, stray, stray & (batch.title_counts > 0)]
 
 
 def _heads(batch: QueryBatch) -> Ints:

@@ -15,7 +15,7 @@ _FAR = 7
 
 def echoes(batch: QueryBatch) -> Ints:
     """Each token's place in `ECHOES`."""
-    echo = 2 + (batch.covers != 0) + (batch.foreign == 0).astype(np.int64)
+    echo: Ints = 2 + (batch.covers != 0) + (batch.foreign == 0).astype(np.int64)
     titles = batch.tokens.bounds[batch.first_title]
     query, covers = batch.owner[batch.tokens.text[:titles]], batch.covers[:titles]
     some, every = (masks[query] for masks in batch.titled)
@@ -64,7 +64,8 @@ def token_codes(batch: QueryBatch) -> Iterator[Ints]:
 
     def count_before(flags: Bools) -> Ints:
         total = bounds_of(flags)
-        return np.minimum(total[:-1] - total[starts][tokens.text], 2)
+        count: Ints = total[:-1] - total[starts][tokens.text]
+        return count.clip(max=2)
 
     markers, marks = count_before(MARKER[kind]), count_before(PUNCTUATION[kind])
     yield ((markers * 3 + marks) * 3 + count_before(ends & 1 != 0)) * 3 + count_before(ends & 2 != 0)

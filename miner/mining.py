@@ -165,4 +165,5 @@ def _in_titles(batch: QueryBatch, spans: Spans, titles: pl.Series) -> Bools:
         words = batch.tokens.slices(token, token + 1, batch.spelt)
         held = pl.lit(titles.list.join("\n").gather(query)).str.contains(pl.lit(words), literal=True)
         missing |= ~pl.select(held).to_series().to_numpy()
-    return (np.bincount(query, missing, batch.size) == 0) & (titles.list.len() > 0).to_numpy()
+    complete: Bools = np.bincount(query, missing, batch.size) == 0
+    return complete & (batch.title_counts > 0)
