@@ -110,13 +110,13 @@ def shop(data: Path, scratch: Path, semantic: bool) -> None:
     clicked = set(pairs)
     rows = tags.select("article", "id", "concept", "title").iter_rows()
     unclicked = [(concept, title) for *pair, concept, title in rows if tuple(pair) not in clicked]
-    judged("shop-tags", [pair for pair in unclicked if is_drawn(pair[1], 2)])
+    judged("shop-tags", [pair for pair in unclicked if is_drawn(pair[1], 4)])
     edges = conceptmine.export_taxonomy(store=store).drop_nulls("entity").select("concept", "entity")
     judged("shop-edges", [pair for pair in edges.iter_rows() if is_drawn(pair[1], 3)])
 
 
 def is_drawn(title: str, draw: int) -> bool:
-    """Tags and edges are each judged on a random fiftieth of the products. Draws 0 and 1 were tuned on."""
+    """Tags and edges are each judged on a random fiftieth of the products. Draws 0 to 2 were tuned on."""
     return zlib.crc32(title.encode()) % 50 == draw
 
 

@@ -54,9 +54,9 @@ def following_noun(title: Phrase, place: int) -> int | None:
             return later if term in listed("heads", "accessory") else None
         if shape in "vr" and found is None:
             break
-        is_label = term in listed("heads", "packaging") or attributes().get(term) == "colour"
-        # In a title with capitals, `Mount` and `Control` are nouns, whatever the lexicon says.
-        if (shape in NOUNS or shape == "V") and term.isalpha() and len(term) > 2 and not is_label:
+        is_label = term in listed("heads", "packaging") or attributes().get(term) not in (None, "material")
+        # In a title with capitals, `Control` and `Adhesive` are nouns, whatever the lexicon says.
+        if (shape in NOUNS or shape in "VA") and term.isalpha() and len(term) > 2 and not is_label:
             found = later
     return found
 

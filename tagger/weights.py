@@ -8,13 +8,13 @@ shop titles and of headlines, for which there are no labels to fit.
 NAMED = 1.4
 NAMED_AND_NEAR = 3.0
 COMMON_WORD = -2.2
-UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -2.2, -2.2, -1.3, -3.0, -1.0
+UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -3.0, -2.6, -1.6, -3.0, -1.0
 
 # A title that lacks some, but is near the clicked titles.
 TITLE, TITLE_COSINE = -3.5, 9.0
 LACKING_WORD, LACKING_SHARE = -0.5, -4.0
 # A product's title says all that it is, so a word that it lacks tells against it the more.
-LACKING_IN_PRODUCT = -3.0
+LACKING_IN_PRODUCT = -4.5
 
 # Known entities of the concept.
 ENTITY, IN_FOCUS, MEMBER, MEMBERS_SHARE, ENTITY_AND_NEAR = -3.6, 2.6, 1.0, 3.0, 4.0

@@ -73,6 +73,7 @@ def test_a_new_entity_gets_its_concept_from_the_words_around_it():
         ("slip mats", "Acme 20 in. Non-Slip Mat", False),
         ("electric mower", "Acme 21 in. Electric Start Gas Mower", False),
         ("faucet with valve", "Acme 1-Handle Faucet (Valve Not Included)", False),
+        ("ceramic tile", "Acme 3 Gal. Ceramic Tile Adhesive", False),
         ("chain saw chain", "Acme 14 in. Gas Chain Saw", False),
         ("华为手机", "華為手機怎么截屏", True),
         ("华为手机", "华为手机壳推荐", False),
