@@ -11,7 +11,7 @@ from conceptmine.storage import StoreLocation, open_store
 from miner.errors import ConceptMineError
 from miner.logs import Input, ReadOptions, read_table
 from miner.logs.cleaning import MAX_QUERY_CHARACTERS, MAX_TITLE_CHARACTERS
-from miner.logs.formats.text import utf8_chunks
+from miner.logs.formats.text import InvalidBytesError, utf8_chunks
 from miner.logs.inputs import File, resolve
 from miner.text import tidy
 from streaming.concepts import read_families
@@ -116,7 +116,10 @@ def _read_uccm(given: Input, options: ReadOptions) -> pl.DataFrame | None:
         or file.path.suffix.lower() not in (".tsv", ".txt")
     ):
         return None
-    lines = b"".join(utf8_chunks(file, options.encoding)).decode().splitlines()
+    try:
+        lines = b"".join(utf8_chunks(file, options.encoding)).decode().splitlines()
+    except UnicodeDecodeError:
+        raise InvalidBytesError(file.name, options.encoding) from None
     filled = [(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
     headers = {"concept", options.columns.get("concept", "concept").lower()}
     if not filled or len(filled[0][1]) < 3 or headers & {cell.strip(' "').lower() for cell in filled[0][1]}:

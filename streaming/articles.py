@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from streaming.examples import forget_examples
+from streaming.revisions import mark_changed
 from streaming.store import ABSENT, Collection, Order, Store, Where, keys_of
 from tagger.tags import TAGS, ArticleTags, as_frame
 
@@ -38,6 +39,8 @@ def record_tags(store: Store, tags: Sequence[ArticleTags] | pl.DataFrame) -> int
     count = len(changed)
     while not changed.is_empty():
         changed = _changed(store, changed.filter(store.put(TAGGED, changed).is_null()))
+    if count:
+        mark_changed(store, "articles")
     return count
 
 
@@ -48,6 +51,8 @@ def forget_articles(store: Store, ids: Sequence[str]) -> int:
     while not stored.is_empty():
         store.delete(TAGGED, stored)
         stored = store.get(TAGGED, stored["key"])
+    if count:
+        mark_changed(store, "articles")
     forget_examples(store, ids)
     return count
 

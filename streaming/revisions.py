@@ -6,7 +6,7 @@ from typing import Literal
 from streaming.state import read_state, write_state
 from streaming.store import Store
 
-Part = Literal["library", "examples"]
+Part = Literal["library", "examples", "articles"]
 
 
 def revision_of(store: Store, part: Part) -> str:

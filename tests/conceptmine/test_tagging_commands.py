@@ -105,6 +105,13 @@ def test_uccms_layout_is_imported_and_its_entities_tag(cli, tmp_path):
     assert names_of(row) == {"小货车", "厢式车"}
 
 
+def test_a_file_in_another_encoding_is_refused_until_that_is_named(cli, tmp_path):
+    (tmp_path / "uccm.tsv").write_text("汽车\t小货车\t东风小康\t金杯\n", "gbk")
+    assert "--encoding" in cli("taxonomy", "import", "uccm.tsv").err
+    cli("taxonomy", "import", "uccm.tsv", "--encoding", "gbk")
+    assert {("小货车", "东风小康"), ("小货车", "金杯")} <= edges_of("conceptmine.db")
+
+
 def test_an_import_with_a_cycle_is_refused_whole(cli, write_lines):
     rows = [{"concept": "ab cd", "broader": "ef gh"}, {"concept": "ef gh", "broader": "ab cd"}]
     run = cli("taxonomy", "import", write_lines("own.jsonl", rows))
