@@ -51,8 +51,8 @@ def as_concepts(records: pl.DataFrame) -> list[Concept]:
 def ids_of(names: Sequence[str]) -> list[str]:
     """The id that each id or phrase stands for, before any merge."""
     names = [name.strip() for name in names]
-    of_phrases = concept_ids(keys_of(*names))
-    return [name if ID_PATTERN.fullmatch(name) else id_ for name, id_ in zip(names, of_phrases, strict=True)]
+    of_phrases = iter(concept_ids(keys_of(*(name for name in names if not ID_PATTERN.fullmatch(name)))))
+    return [name if ID_PATTERN.fullmatch(name) else next(of_phrases) for name in names]
 
 
 def find(store: Store, names: Sequence[str]) -> pl.DataFrame:

@@ -8,13 +8,16 @@ from typing import Any, Self, TypeVar
 import msgspec
 import polars as pl
 
+from conceptmine.keyphrase_store import ANSWERS, FILTERS
 from conceptmine.keyphrases import load_extractor
 from conceptmine.library import Library
 from conceptmine.rewriting import Rewrite, Rewriter
 from conceptmine.storage import StoreLocation
 from miner.errors import ConceptMineError
-from streaming.articles import TAGGED
+from streaming.articles import scan_tags
 from streaming.concepts import CONCEPTS
+from streaming.revisions import revision_of
+from streaming.rules import read_rules
 from streaming.snapshot import is_current, load_snapshot
 from streaming.store import Where, read_all
 from tagger import recommendation
@@ -53,8 +56,9 @@ class Engine:
         self._tagger: Tagger | None = None
         self._blocked: frozenset[str] = frozenset()
         self._catalogue: Catalogue | None = None
-        self._article_versions = pl.DataFrame()
+        self._articles_revision = ""
         self._extractor: Extractor | None = None
+        self._extractor_basis: object = None
         self._extracting = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -87,8 +91,8 @@ class Engine:
         """Those of each article alone, best first."""
         documents = [Document(_text(each.get("title")), _text(each.get("text"))) for each in articles]
         with self._extracting:
-            self._extractor = self._extractor or load_extractor(self.library.store, "dictionary")
-            return list(self._extractor.extract(documents, top, together=False).keyphrases)
+            extractor = self._extractor or self._refresh_extractor()
+            return list(extractor.extract(documents, top, together=False).keyphrases)
 
     def recommend(
         self,
@@ -158,15 +162,22 @@ class Engine:
         if self._catalogue:
             self.refresh_articles()
         if self._extractor:
-            self._extractor = load_extractor(self.library.store, "dictionary")
+            self._refresh_extractor()
 
     def refresh_articles(self) -> Catalogue:
-        records = read_all(self.library.store, TAGGED).sort("key")
-        versions = records.select("key", "version")
-        if self._catalogue is None or not versions.equals(self._article_versions):
-            self._catalogue = Catalogue(records.rename({"key": "id"}).select(TAGS.names()))
-            self._article_versions = versions
+        revision = revision_of(self.library.store, "articles")
+        if self._catalogue is None or revision != self._articles_revision:
+            tags = pl.concat([pl.DataFrame(schema=TAGS), *scan_tags(self.library.store)])
+            self._catalogue, self._articles_revision = Catalogue(tags.sort("id")), revision
         return self._catalogue
+
+    def _refresh_extractor(self) -> Extractor:
+        store = self.library.store
+        taught = [read_all(store, each)["version"].sort().to_list() for each in (FILTERS, ANSWERS)]
+        basis = self.tagger.snapshot.version, read_rules(store).model.number, taught
+        if self._extractor is None or basis != self._extractor_basis:
+            self._extractor, self._extractor_basis = load_extractor(store, "dictionary"), basis
+        return self._extractor
 
     def _tags_of(
         self, articles: Sequence[Article], catalogue: Catalogue

@@ -31,7 +31,7 @@ REFRESH_SHARE = 0.2
 LOADING_WAIT_SECONDS = 30
 # A library of this size takes seconds to learn, in which it would hold up every request of this process.
 LARGE_LIBRARY = 2_000
-# The articles are read whole, so they are looked at this many times less often than the library.
+# After any change the articles are read whole, so they are looked at this many times less often.
 ARTICLES_SLOWER = 5
 # Tagging it loads each language's word lists, which the first request would otherwise wait for.
 FIRST_ARTICLE = {"title": "Ready to serve", "text": "The service is ready. 服务已经就绪。"}

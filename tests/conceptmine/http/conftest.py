@@ -21,7 +21,7 @@ def location(request, tmp_path):
 
 def pytest_generate_tests(metafunc):
     if metafunc.function.__name__.endswith("_on_either_store"):
-        kinds = [pytest.param(None, id="sqlite"), pytest.param("opensearch", marks=pytest.mark.servers)]
+        kinds = [pytest.param(None, id="sqlite"), pytest.param("elasticsearch", marks=pytest.mark.servers)]
         metafunc.parametrize("location", kinds, indirect=True)
 
 

@@ -97,6 +97,12 @@ def test_recommendations_give_a_concept_as_their_reason_unless_concepts_are_off(
     assert client.post("/v1/related", json={"article": {"id": "gone"}}).status_code == 404
 
 
+def test_articles_tagged_later_are_recommended_too(client, location):
+    tag([{"id": "5", "title": "Warm Kids Robes"}], store=location)
+    client.service.refresh()
+    assert client.post("/v1/related", json={"article": {"id": "4"}}).json()["articles"][0]["id"] == "5"
+
+
 def test_a_block_holds_at_once_and_can_be_undone_on_either_store(client, monkeypatch):
     with monkeypatch.context() as patch:
         # As with a library that takes long to learn again.
