@@ -49,6 +49,10 @@ class Messages:
         self.milliseconds += [record.timestamp for record in records]
         self.size += sum(record.serialized_value_size + record.serialized_key_size for record in records)
 
+    def keep_only_offsets(self) -> None:
+        """Once they have been read, their memory is better spent on mining."""
+        self.keys, self.payloads, self.milliseconds = [], [], []
+
 
 class _Rebalances(ConsumerRebalanceListener):  # type: ignore[misc]
     """It runs on the client's own thread, so it only takes note."""

@@ -120,6 +120,8 @@ class Worker:
         articles = read_articles(
             [each for each in batch if each.topic == options.articles_topic], options.reading
         )
+        for messages in batch:
+            messages.keep_only_offsets()
 
         self._persist(lambda: self._upkeep.look_up_titles(clicks.clicks))
         outcomes = self._persist(

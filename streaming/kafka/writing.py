@@ -44,6 +44,8 @@ class Writer:
                 except errors.KafkaError:
                     # An idempotent producer may never recover from a failed delivery.
                     self.close()
+                    # Otherwise a topic that someone has deleted would hold up its sender for good.
+                    self._cluster.ensure_topic(topic)
                     raise
 
     def _deliver(self, topic: str, messages: list[Outgoing]) -> None:
