@@ -21,7 +21,7 @@ BY_MEMBER = 0.9
 class QueryReader:
     def __init__(self, snapshot: Snapshot, known: KnownNames, min_score: float) -> None:
         self._model = snapshot.model
-        self._classifier = snapshot.topics and ShortTextClassifier(snapshot.topics)
+        self.classifier = snapshot.topics and ShortTextClassifier(snapshot.topics)
         self._known = known
         self._min_score = min_score
 
@@ -54,7 +54,7 @@ class QueryReader:
         for number in concepts:
             if topic := self._model.topics.get(number):
                 return topic
-        return self._classifier.predict(query) if self._classifier else None
+        return self.classifier.predict(query) if self.classifier else None
 
 
 def _name_score(concept: Knowledge, query: Phrase) -> tuple[float, str]:

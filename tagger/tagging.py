@@ -1,6 +1,8 @@
 """Articles and queries in, tags out."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 
 import polars as pl
 
@@ -22,6 +24,7 @@ THRESHOLD = 0.5
 # Enough to spread the cost of each array operation, few enough for the articles' words to stay in cache.
 BATCH_ARTICLES = 500
 SHARED_WORDS_SHOWN = 5
+LATIN = re.compile(r"[\t\n -~£€‘’“”–—À-ÿ]*")
 # An entity is a member when that is more likely than not, the doubt about the tag included.
 LEAST_MEMBERSHIP = 0.6
 
@@ -62,6 +65,11 @@ class Tagger:
         given = articles["topic"].to_list() if "topic" in articles.columns else [None] * len(articles)
         topics: list[str | None] = [topic or None for topic in given]
         lacking = [row for row, topic in enumerate(topics) if topic is None]
+        if len(articles) == len(lacking) == 1 and (classifier := self._queries.classifier):
+            whole = "\n".join(articles[name].item() or "" for name in ("title", "text"))
+            # The same answer several milliseconds sooner, where both cut the words alike.
+            if LATIN.fullmatch(whole):
+                return [classifier.predict(whole)]
         if lacking and self.snapshot.topics:
             titles, texts = (articles[name].gather(lacking).fill_null("") for name in ("title", "text"))
             for row, topic in zip(lacking, self.snapshot.topics.predict(titles, texts), strict=True):
@@ -107,9 +115,9 @@ class Tagger:
         if reason != "near":
             return ""
         profiles = self._model.text_profiles if candidate.text_cosine else self._model.title_profiles
-        terms = {word.root: word.term for word in [*reading.text.words, *reading.title.words]}
-        shared = [terms[root] for root in profiles.of(number) if root in terms]
-        return ", ".join(shared[:SHARED_WORDS_SHOWN])
+        terms = reading.terms_by_root
+        shared = islice(filter(terms.__contains__, profiles.roots_of(number)), SHARED_WORDS_SHOWN)
+        return ", ".join(terms[root] for root in shared)
 
 
 def _members(case: Case, gathered: Gathered, score: float, naming: Naming | None) -> set[str]:

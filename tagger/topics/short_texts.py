@@ -1,4 +1,4 @@
-"""The topic of one query, in plain Python. Columns and sparse matrices take milliseconds to set up."""
+"""The topic of one text, in plain Python. Columns and sparse matrices take milliseconds to set up."""
 
 import math
 import re
@@ -10,7 +10,7 @@ import numpy as np
 
 from tagger.terms import HAN, HAS_HAN
 from tagger.topics.classifier import MIN_CERTAINTY, MIN_KNOWN_SHARE, OTHER, TopicClassifier, softmax
-from tagger.topics.terms import CODE_POINT_BITS
+from tagger.topics.terms import CHARACTERS_READ, CODE_POINT_BITS
 
 _LETTER, _ALPHANUMERIC = rf"[^\W\d_{HAN}]", rf"[^\W_{HAN}]"
 _WORD = re.compile(
@@ -30,7 +30,7 @@ class ShortTextClassifier:
         self._grams = {gram: column for column, gram in enumerate(terms.grams.tolist(), len(terms.words))}
 
     def predict(self, text: str) -> str | None:
-        text = normalize("NFKC", text).lower().replace("’", "'")
+        text = normalize("NFKC", text[:CHARACTERS_READ]).lower().replace("’", "'")
         words, grams = _WORD.findall(text), []
         if not text.isascii() and HAS_HAN.search(text):
             import rjieba
@@ -38,9 +38,9 @@ class ShortTextClassifier:
             words = [word for run in words for word in (rjieba.cut(run) if HAS_HAN.match(run) else [run])]
             points = [ord(character) for character in " ".join(text.split())]
             grams = [*points, *(first << CODE_POINT_BITS | second for first, second in pairwise(points))]
-        lettered = [word for word in words if any(map(str.isalpha, word))]
-        known = sum(len(word) for word in lettered if word in self._words)
-        if not known or known < MIN_KNOWN_SHARE * sum(map(len, lettered)):
+        letters = [len(word) if word.isalpha() else sum(map(str.isalpha, word)) for word in words]
+        known = sum(count for word, count in zip(words, letters, strict=True) if word in self._words)
+        if not known or known < MIN_KNOWN_SHARE * sum(letters):
             return None
 
         weights = self._weigh(list(map(self._words.get, words))) | self._weigh(
