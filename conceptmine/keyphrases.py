@@ -1,7 +1,7 @@
 """Keyphrases of documents: the Python twin of `conceptmine keyphrases`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeVar
@@ -13,8 +13,6 @@ from conceptmine.storage import StoreLocation, open_store
 from miner.clicks import ReadReport
 from miner.errors import ConceptMineError
 from miner.logs import ArticleSource, Inputs, ReadOptions
-from miner.logs.articles import judged
-from miner.logs.formats import Table
 from streaming.models import current_model
 from streaming.rules import read_rules
 from streaming.store import Store
@@ -208,20 +206,10 @@ def forget(*, answers: bool = False, filters: bool = False, store: StoreLocation
         return sum(keyphrase_store.forget(opened, collection) for collection in chosen)
 
 
-class _DocumentSource(ArticleSource):
-    """Undoes the tidying of a table's titles and texts, so that offsets count in the user's own text."""
-
-    def _read_table(self, table: Table) -> Iterator[pl.DataFrame]:
-        for articles, rows in zip(super()._read_table(table), table.read(self._wanted), strict=True):
-            fields = rows.pick_all(self._wanted.names)
-            written = fields.filter(judged(fields, self._options)["cause"].is_null())
-            yield articles.with_columns(written.select(pl.col("title", "text").fill_null("")))
-
-
 def _read(
     documents: Inputs, options: ReadOptions | None, extractor: Extractor
 ) -> tuple[pl.DataFrame, Corpus, ReadReport]:
-    source = _DocumentSource(documents, options)
+    source = ArticleSource(documents, replace(options or ReadOptions(), verbatim=True))
     articles = pl.concat(source.batches())
     corpus = extractor.corpus(list(map(Document, articles["title"].to_list(), articles["text"].to_list())))
     if len(corpus.problems) == articles.height:

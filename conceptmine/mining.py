@@ -9,9 +9,9 @@ import polars as pl
 from conceptmine.library import count_by_reason
 from conceptmine.search.settings import IndexLocation
 from conceptmine.storage import StoreLocation, open_store
-from miner.clicks import ClickSource
+from miner.clicks import ClickSource, ReadReport
 from miner.errors import ConceptMineError
-from miner.logs import Inputs, ReadOptions, open_logs, read_articles, title_lookup
+from miner.logs import Inputs, ReadOptions, open_logs, read_beside, title_lookup
 from miner.mining import THRESHOLD
 from streaming.files import Ingested, ingest_files
 from streaming.ingest import Progress, no_progress
@@ -28,6 +28,7 @@ class MiningSummary:
     """Rows dropped, by cause."""
     examples: dict[str, str]
     """For each cause, the place and the masked text of its first row."""
+    dropped_articles: dict[str, int]
     rows_lacking_user: int
     """In logs that have user ids. They count as clicks, but as no user."""
     queries: int
@@ -80,7 +81,7 @@ def mine(
     options = options or ReadOptions()
     with open_store(store) as opened:
         sources = [] if logs is None else open_logs(logs, options)
-        texts = None if articles is None else read_articles(articles, options)
+        texts, skipped = (None, ReadReport()) if articles is None else read_beside(articles, options)
         titles = None if texts is None else title_lookup(texts, sources)
         if index is not None:
             titles = _with_titles_of_index(titles, index, store, sources)
@@ -93,7 +94,7 @@ def mine(
     ranked = ingested.queries.sort("audience", "query", descending=[True, False], nulls_last=True)
     concept = pl.when(pl.col("score") >= threshold).then("concept")
     findings = ranked.select("query", concept, pl.col("score").fill_null(0))
-    return MiningResult(findings, _summarise(ingested, findings, library))
+    return MiningResult(findings, _summarise(ingested, skipped, findings, library))
 
 
 def _with_titles_of_index(
@@ -115,7 +116,9 @@ def _check_arguments(has_input: bool, threshold: float, overlap: str | None) -> 
         raise ConceptMineError(f"overlap must be 'add' or 'replace', not {overlap!r}.")
 
 
-def _summarise(ingested: Ingested, findings: pl.DataFrame, library: dict[str, int]) -> MiningSummary:
+def _summarise(
+    ingested: Ingested, articles: ReadReport, findings: pl.DataFrame, library: dict[str, int]
+) -> MiningSummary:
     logs, queries = ingested.logs, ingested.queries
     reports = [log.source.report for log in logs]
     dropped = sum((report.dropped for report in reports), Counter[str]())
@@ -127,6 +130,7 @@ def _summarise(ingested: Ingested, findings: pl.DataFrame, library: dict[str, in
         rows_seen_before=sum(log.fingerprint.rows for log in logs) - rows_new - ingested.expired_rows,
         dropped=dict(dropped.most_common()),
         examples={cause: text for report in reversed(reports) for cause, text in report.examples.items()},
+        dropped_articles=dict(articles.dropped),
         rows_lacking_user=sum(
             log.fingerprint.rows - log.rows_with_user for log in logs if log.rows_with_user
         ),

@@ -44,7 +44,7 @@ def _votes(batch: QueryBatch, candidates: Candidates) -> list[Column]:
     query = candidates.query
     titles = batch.title_counts[query]
     by_query = candidates.peak[:, QUERY_CRF]
-    by_titles = candidates.total[:, TITLE_CRF] / np.maximum(titles, 1).astype(np.float32)
+    by_titles = (candidates.total[:, TITLE_CRF] / np.maximum(titles, 1)).astype(np.float32)
     strengths: list[Floats] = [by_query, by_titles, candidates.peak[:, TITLE_CRF], by_query + by_titles]
     return [
         *candidates.peak.T,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, say, show_table
-from conceptmine.cli.reading import Columns, Encoding, read_options, refuse_to_overwrite
+from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, protect, say, show_table
+from conceptmine.cli.reading import Columns, Encoding, read_options
 from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
@@ -279,7 +279,7 @@ def _report(found: "Topics") -> None:
 @contextmanager
 def _working(step: str, inputs: list[str] | None, *outputs: Path | None) -> Iterator[None]:
     for output in outputs:
-        refuse_to_overwrite(output, inputs or [])
+        protect(output, *inputs or [])
         if output and (output.is_dir() or not output.parent.is_dir()):
             raise ConceptMineError(f"Cannot write {output}. Name a file in a folder that exists.")
     with progress_bar() as progress:

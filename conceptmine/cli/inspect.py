@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from conceptmine.cli import reading
-from conceptmine.cli.output import Out, counted, emit, progress_bar, say, show
+from conceptmine.cli.output import Out, counted, emit, progress_bar, protect, say, show
 
 if TYPE_CHECKING:
     from conceptmine.inspection import Inspection, LogSummary
@@ -31,7 +31,7 @@ def inspect(
     from conceptmine import inspection
 
     options = reading.read_options(layout, column, encoding, date_order, base_url, articles_encoding)
-    reading.refuse_to_overwrite(out, [*logs, *(articles or [])])
+    protect(out, *logs, *articles or [])
     with progress_bar() as progress:
         found = inspection.inspect(logs, articles or None, options, progress)
     # The diagnosis is the result, unless the pairs are.

@@ -10,8 +10,8 @@ import typer
 
 from conceptmine.cli import reading
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.lists import _lines as read_lines
-from conceptmine.cli.output import Out, counted, emit, say, show, show_table
+from conceptmine.cli.output import Out, counted, emit, protect, say, show, show_table
+from conceptmine.cli.reading import read_lines
 from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
@@ -222,7 +222,7 @@ def _output(out: Path | None, documents: list[str], prefer: Path | None = None) 
     """Opens `--out` before the work, so that a path that cannot be written is refused first."""
     from conceptmine.export import atomic_file
 
-    reading.refuse_to_overwrite(out, [*documents, str(prefer)] if prefer else documents)
+    protect(out, *documents, prefer or "-")
     if out is None:
         yield None
     else:

@@ -7,7 +7,7 @@ import typer
 
 from conceptmine.cli.context import library_of
 from conceptmine.cli.output import Out, counted, emit_records, say, show, show_table
-from miner.errors import ConceptMineError
+from conceptmine.cli.reading import read_lines
 
 patterns = typer.Typer(help="See the miner's patterns, and add your own.")
 blocklist = typer.Typer(help="Block every concept that holds certain words.")
@@ -93,21 +93,11 @@ def remove_from_dictionary(context: typer.Context, words: Entries = None, file: 
 
 
 def _entries(given: list[str] | None, file: Path | None) -> list[str]:
-    entries = [*(given or []), *(_lines(file) if file else [])]
+    entries = [*(given or []), *(read_lines(file) if file else [])]
     entries = [entry for entry in entries if entry.strip()]
     if not entries:
         raise typer.BadParameter("Give at least one entry, or a --file that holds some.")
     return entries
-
-
-def _lines(file: Path) -> list[str]:
-    import webencodings
-
-    try:
-        text: str = webencodings.decode(file.read_bytes(), "utf-8", errors="strict")[0]
-    except UnicodeDecodeError:
-        raise ConceptMineError(f"{file} is not valid UTF-8. Save it with that encoding.") from None
-    return text.splitlines()
 
 
 def _show_entries(entries: list[str], name: str) -> None:

@@ -9,7 +9,16 @@ from conceptmine.cli.concepts import show_concepts
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.index import IdField, Index, TitleField, UrlField
 from conceptmine.cli.output import Out, counted, progress_bar, protect, say
-from conceptmine.cli.reading import Articles, BaseUrl, Columns, DateOrder, Encoding, Layout, read_options
+from conceptmine.cli.reading import (
+    Articles,
+    ArticlesEncoding,
+    BaseUrl,
+    Columns,
+    DateOrder,
+    Encoding,
+    Layout,
+    read_options,
+)
 
 if TYPE_CHECKING:
     from conceptmine.mining import MiningSummary
@@ -42,6 +51,7 @@ def mine(
     layout: Layout = None,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
+    articles_encoding: ArticlesEncoding = "utf-8",
     date_order: DateOrder = None,
     base_url: BaseUrl = None,
     title_field: TitleField = None,
@@ -68,7 +78,7 @@ def mine(
             store=settings.store,
             min_score=settings.min_score,
             overlap="add" if add else "replace" if replace else None,
-            options=read_options(layout, columns, encoding, date_order, base_url),
+            options=read_options(layout, columns, encoding, date_order, base_url, articles_encoding),
             progress=progress,
         )
         if out and file:
@@ -83,6 +93,8 @@ def tell_summary(summary: "MiningSummary") -> None:
     if summary.rows_read:
         _tell_rows(summary)
         _tell_queries(summary)
+    for cause, articles in summary.dropped_articles.items():
+        say(f"Left out {counted(articles, 'article')}: {cause}.")
     _tell_library(summary)
 
 

@@ -81,15 +81,6 @@ def read_options(
     return ReadOptions(layout, named, encoding, cast("Order | None", date_order), base_url, articles_encoding)
 
 
-def refuse_to_overwrite(out: Path | None, inputs: list[str]) -> None:
-    if (
-        out is not None
-        and out.is_file()
-        and any(Path(name).exists() and out.samefile(name) for name in inputs)
-    ):
-        raise ConceptMineError(f"{out} is an input, and --out would replace it. Give --out another name.")
-
-
 def dropped_lines(report: "ReadReport") -> list[str]:
     """A line for each cause of dropped rows, with its count and example."""
     return [
@@ -101,3 +92,13 @@ def dropped_lines(report: "ReadReport") -> list[str]:
 def say_dropped(report: "ReadReport") -> None:
     for line in dropped_lines(report):
         say(f"Dropped {line}")
+
+
+def read_lines(file: Path) -> list[str]:
+    import webencodings
+
+    try:
+        text: str = webencodings.decode(file.read_bytes(), "utf-8", errors="strict")[0]
+    except UnicodeDecodeError:
+        raise ConceptMineError(f"{file} is not valid UTF-8. Save it with that encoding.") from None
+    return text.splitlines()

@@ -8,7 +8,7 @@ from conceptmine.cli import index as indexes
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.monitoring import MetricsHost, MetricsPort
 from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, protect, say
-from conceptmine.cli.reading import BaseUrl, Columns, Encoding, read_options, refuse_to_overwrite, say_dropped
+from conceptmine.cli.reading import BaseUrl, Columns, Encoding, read_options, say_dropped
 from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def tag(
     elif queries:
         emit_records(tagging.explain(queries, store=store, min_score=min_score), out)
     elif articles:
-        refuse_to_overwrite(out, articles)
+        protect(out, *articles)
         options = read_options(columns=columns, encoding=encoding, base_url=base_url)
         summary = tagging.TaggingSummary()
         with progress_bar() as progress:

@@ -7,7 +7,7 @@ from miner.logs.messages import read_messages
 from miner.logs.options import ReadOptions
 from miner.logs.sources import LogSource, open_logs
 from miner.logs.tables import read_table
-from miner.logs.titles import read_titles, title_lookup
+from miner.logs.titles import read_beside, read_titles, title_lookup
 from miner.logs.urls import canonical_urls
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "open_articles",
     "open_logs",
     "read_articles",
+    "read_beside",
     "read_messages",
     "read_table",
     "read_titles",

@@ -150,10 +150,15 @@ class ArticleSource:
             place = f"{table.name} {rows.unit}"
             self.report.rows += rows.frame.height + len(rows.faults)
             record(self.report, place, fault_frame(rows.faults))
-            articles = judged(article_fields(rows, self._wanted), self._options)
+            fields = article_fields(rows, self._wanted)
+            articles = judged(fields, self._options)
             dropped = articles.drop_nulls("cause").select(line=LINE, cause="cause", example=pl.lit(""))
             record(self.report, place, dropped)
-            yield usable(articles)
+            kept = usable(articles)
+            if self._options.verbatim:
+                written = fields.filter(articles["cause"].is_null())
+                kept = kept.with_columns(written.select(pl.col("title", "text").fill_null("")))
+            yield kept
 
     def _read_pages(self, files: list[File]) -> pl.DataFrame:
         rows = []

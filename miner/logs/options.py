@@ -28,6 +28,8 @@ class ReadOptions:
     """What relative URLs, and the paths in a folder of articles, are relative to."""
     articles_encoding: str = "utf-8"
     """Of the articles that give a log its titles. Their columns are named as `article.title`."""
+    verbatim: bool = False
+    """Whether the titles and texts of a table stay as written, so that offsets count in the user's text."""
 
     def __post_init__(self) -> None:
         for encoding in (self.encoding, self.articles_encoding):

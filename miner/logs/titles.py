@@ -16,19 +16,24 @@ from miner.logs.urls import canonical_urls
 _IS_URL = r"^(?i:https?://|www\.)"
 
 
+def read_beside(
+    articles: Inputs, options: ReadOptions | None = None, *, with_text: bool = True
+) -> tuple[pl.DataFrame, ReadReport]:
+    """The articles passed beside logs that were opened with `options`."""
+    source = open_articles(articles, (options or ReadOptions()).for_articles())
+    try:
+        known = pl.concat(batch if with_text else batch.drop("text") for batch in source.batches())
+    except InvalidBytesError as error:
+        raise InvalidBytesError(error.place, error.encoding, "--articles-encoding") from error
+    return known, source.report
+
+
 def read_titles(
     articles: Inputs, logs: Iterable[ClickSource], options: ReadOptions | None = None
 ) -> tuple[pl.DataFrame, ReadReport]:
-    """The `title_lookup` of the articles passed beside `logs`, which were opened with `options`.
-
-    The articles' texts are never all in memory.
-    """
-    source = open_articles(articles, (options or ReadOptions()).for_articles())
-    try:
-        known = pl.concat(batch.select("id", "title", "url") for batch in source.batches())
-    except InvalidBytesError as error:
-        raise InvalidBytesError(error.place, error.encoding, "--articles-encoding") from error
-    return title_lookup(known, logs), source.report
+    """The `title_lookup` of the articles beside `logs`. Their texts are never all in memory."""
+    known, report = read_beside(articles, options, with_text=False)
+    return title_lookup(known, logs), report
 
 
 def title_lookup(articles: pl.DataFrame, logs: Iterable[ClickSource] = ()) -> pl.DataFrame:

@@ -180,3 +180,10 @@ def test_results_can_go_to_standard_output(cli, log, plain_miner, tmp_path, name
     printed = cli("mine", log, "--out", name).out.splitlines()
     assert [json.loads(line)["query"] for line in printed][:1] == ["best fuel-efficient cars"]
     assert not (tmp_path / "-").exists()
+
+
+def test_articles_keep_their_own_encoding_beside_a_log_in_another(cli):
+    inputs = Path(__file__).parent.parent / "inputs"
+    options = ["--layout", "sogou", "--encoding", "gbk", "--articles", inputs / "articles.jsonl"]
+    assert cli("mine", inputs / "sogou.txt", *options).code == 0
+    assert "十款省油的汽车推荐" in cli("concepts", "show", "省油的汽车").out

@@ -57,7 +57,7 @@ def test_a_terminal_gets_lists_and_tables(cli, write_lines, monkeypatch):
         (["--segmenter", "sentencepiece"], "these documents have none"),
         (["--model", "some/model"], "--method neural"),
         (["--alone", "--method", "substrings"], "Leave out --alone"),
-        (["--out", "docs.jsonl"], "is an input"),
+        (["--out", "docs.jsonl"], "would overwrite"),
         (["--prefer", "missing.txt"], "missing.txt"),
         (["--method", "neural"], 'pip install ".[neural]"'),
     ],
