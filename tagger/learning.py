@@ -55,13 +55,17 @@ def learn(material: Material, *, guess: bool = True) -> TagModel:
         lessons.learn_from(shelf)
     _learn_from_names(concepts, sources, _brands(lessons.product_titles))
 
+    knowledge = list(map(msgspec.msgpack.encode, concepts))
+    # Their parsed names take more memory than the model does.
+    concepts.clear()
+
     title_profiles = as_profiles(lessons.title_profiles, len(sources), TITLE_PROFILE)
     text_profiles = as_profiles(lessons.text_profiles, len(sources), TEXT_PROFILE)
     documents, clicked_titles = _clicks(sources)
     return TagModel(
         ids=[source.id for source in sources],
         names=[source.names[0] for source in sources],
-        knowledge=list(map(msgspec.msgpack.encode, concepts)),
+        knowledge=knowledge,
         topics=lessons.topics | {number: each.topic for number, each in enumerate(sources) if each.topic},
         merged={old: source.id for source in sources for old in source.merged},
         index=index,

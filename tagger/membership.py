@@ -17,9 +17,12 @@ def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict
     if reading.is_product:
         says_more = len(reading.phrase.terms) > len(concept.phrases[0].terms)
         return {reading.title.key(): AS_SUBJECT} if says_more else {}
+    is_list = any(reading.title_roots.issuperset(phrase.roots) for phrase in concept.phrases)
     name_roots = [set(phrase.roots) for phrase in concept.phrases]
     names = {}
     for key, mentions in found.entities.items():
+        if mentions.field != "title" and not is_list:
+            continue
         roots = set(map(root_of, key.split()))
         is_in_name = any(mentions.name in spelling for spelling in concept.names)
         is_the_concept = is_in_name or any(roots <= name for name in name_roots)
@@ -28,7 +31,6 @@ def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict
         if not is_the_concept:
             names[key] = mentions
 
-    is_list = any(name <= reading.title_roots for name in name_roots)
     if is_list and reading.counts:
         return {key: AS_LISTED for key, mentions in names.items() if stands_alone(mentions, reading)}
     in_title = [key for key, mentions in names.items() if mentions.field == "title"]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
@@ -148,13 +148,17 @@ class Profiles:
     key_count: int
     """An article is near only to concepts of whose first so many roots it holds one."""
 
+    def roots_of(self, concept: int) -> Iterator[str]:
+        return map(self.roots.__getitem__, self.column[self._part(concept)].tolist())
+
     def of(self, concept: int) -> dict[str, float]:
-        part = slice(*self._bounds[concept : concept + 2])
-        pairs = zip(self.column[part].tolist(), self.weight[part].tolist(), strict=True)
-        return {self.roots[column]: weight for column, weight in pairs}
+        return dict(zip(self.roots_of(concept), self.weight[self._part(concept)].tolist(), strict=True))
 
     def keys_of(self, concept: int) -> list[str]:
-        return list(self.of(concept))[: self.key_count]
+        return list(self.roots_of(concept))[: self.key_count]
+
+    def _part(self, concept: int) -> slice:
+        return slice(self._bounds[concept], self._bounds[concept + 1])
 
     def nearest(
         self, vectors: Vectors, wanted: Sequence[Mapping[int, object]], *, least: float, most: int

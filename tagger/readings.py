@@ -131,6 +131,10 @@ class Reading:
         """The text with its measures read. It is slow, and needed only for a concept that has a measure."""
         return parse(self.text)
 
+    @cached_property
+    def terms_by_root(self) -> dict[str, str]:
+        return {word.root: word.term for word in [*self.text.words, *self.title.words]}
+
     def says(self, name: Phrase) -> bool:
         """Whether the text has these words together, or in its definition."""
         return f" {' '.join(name.roots)} " in self._spoken or self.definition_roots.issuperset(name.roots)
