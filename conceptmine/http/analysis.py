@@ -1,11 +1,10 @@
 """The routes that read a query or an article, and those that choose articles. They store nothing."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.routing import APIRoute
+from fastapi import APIRouter, HTTPException, Request
+from starlette.routing import Route
 
 from conceptmine.engine import Recommendations, UnknownArticle
 from conceptmine.http import bodies
@@ -46,15 +45,17 @@ class Keyphrases(msgspec.Struct):
     articles: list[ArticleKeyphrases]
 
 
-class _DirectRoute(APIRoute):
-    """Calls its endpoint with the request. FastAPI takes longer over a parameter than we do over a query."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.endpoint
+_QUERY = {"type": "string", "maxLength": MAX_QUERY_CHARACTERS}
 
 
+@router.get(
+    "/understand",
+    responses=answers(QueryMeaning),
+    openapi_extra={"parameters": [{"name": "query", "in": "query", "required": True, "schema": _QUERY}]},
+)
 async def understand(request: Request) -> Reply:
     """The concepts, entities and topic of a query."""
+    request.scope["route"] = SHORTCUT
     query = request.query_params.get("query")
     if query is None or len(query) > MAX_QUERY_CHARACTERS:
         raise wrong_field("query", f"Give a query of at most {MAX_QUERY_CHARACTERS:,} characters")
@@ -63,14 +64,8 @@ async def understand(request: Request) -> Reply:
     return Reply(engine.understand([query])[0])
 
 
-_QUERY = {"type": "string", "maxLength": MAX_QUERY_CHARACTERS}
-router.add_api_route(
-    "/understand",
-    understand,
-    responses=answers(QueryMeaning),
-    route_class_override=_DirectRoute,
-    openapi_extra={"parameters": [{"name": "query", "in": "query", "required": True, "schema": _QUERY}]},
-)
+# Every search calls it, and FastAPI's own routing and parameters would take longer than the query does.
+SHORTCUT = Route("/v1/understand", understand)
 
 
 @router.post("/understand", responses=answers(Meanings))

@@ -41,6 +41,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     explain_errors(app)
     # Routes are tried in order, so the busiest come first.
+    app.router.routes.insert(0, analysis.SHORTCUT)
     for routes in (analysis, concepts, hierarchy, clicks, curation, monitoring):
         app.include_router(routes.router)
     app.include_router(sign_in.router)
