@@ -35,7 +35,7 @@ class StreamSettings(BaseModel):
     """Any setting of kafka-python's consumer, producer or admin client."""
 
     window_days: int = Field(30, ge=1, le=36_500)
-    batch_messages: int = Field(350_000, ge=1)
+    batch_messages: int = Field(500_000, ge=1)
     """A query is written once in a batch, so a worker that is behind catches up sooner with large ones."""
     batch_seconds: float = Field(1.0, gt=0, le=60)
 
