@@ -33,6 +33,8 @@ from streaming.snapshot import make_tagger
 JUDGEMENTS = Path(__file__).parent / "judgements"
 JUDGED = 200
 LIBRARY_SIZE = 200_000
+# MiniLM is timed on one article in so many, which makes three of its batches.
+MINILM_STEP = 23
 
 Pair = tuple[str, str]
 """A concept, and a title or an entity."""
@@ -190,25 +192,32 @@ def speed(data: Path, scratch: Path, semantic: bool) -> None:
             library.import_concepts(large_library(data, articles))
             print(f"{library.count():,} concepts")
     command = "-m", "conceptmine", "--store", store, "tag"
-    for name in "learning the library too", "with the snapshot stored":
-        cost = report(f"{len(copies):,} articles, {name}", run(*command, path))
-        print(f"  {len(copies) / cost.seconds:,.0f} articles/s, {len(copies) / cost.cpu_seconds:,.0f} by CPU")
+    if not (learned := scratch / "learned").exists():
+        report(f"{len(copies):,} articles, learning the library too", run(*command, path))
+        learned.touch()
+    # The memory is that of the larger process. A partner, if there is one, needs less besides.
+    cost = report(f"{len(copies):,} articles, with the snapshot stored", run(*command, path))
+    rate = len(copies) / cost.seconds
+    print(f"  {rate:,.0f} articles/s, {len(copies) / cost.cpu_seconds:,.0f} by CPU")
     report("one article", run(*command, one))
 
-    frame = read_articles(articles)
+    frame = read_articles(articles[::4])
     with open_store(store) as opened:
         tagger = make_tagger(opened)
-    print(f"Tagger.tag: {len(frame) / timed(tagger.tag, frame):,.0f} articles/s")
-    alone = [timed(tagger.tag, frame[row]) for row in range(0, len(frame), 10)]
+    print(f"Tagger.tag, on one core and just loaded: {len(frame) / timed(tagger.tag, frame):,.0f} articles/s")
+    alone = [timed(tagger.tag, frame[row]) for row in range(0, len(frame), 5)]
     print(f"one article at the 95th percentile: {1000 * statistics.quantiles(alone, n=20)[-1]:.1f} ms")
     queries = (data / "logs/web-en.queries.txt").read_text("utf-8").splitlines()
     print(f"one query: {1e6 * timed(tagger.explain, queries) / len(queries):.0f} µs")
     if semantic:
         from tagger.embeddings import ENGLISH_MODEL, embed
 
-        texts = [f"{article['title']}\n{article['text']}" for article in articles[::10]]
+        texts = [f"{article['title']}\n{article['text']}" for article in articles[::MINILM_STEP]]
         embed(texts[:1], ENGLISH_MODEL)
-        print(f"MiniLM: {len(texts) / timed(embed, texts, ENGLISH_MODEL):.1f} articles/s")
+        encoding_rate = len(texts) / timed(embed, texts, ENGLISH_MODEL)
+        print(
+            f"MiniLM: {encoding_rate:.1f} articles/s. The command is {rate / encoding_rate:.1f} times as fast"
+        )
 
 
 def timed(work: Any, *arguments: object) -> float:
@@ -223,8 +232,12 @@ def main() -> None:
     parser.add_argument("shared", type=Path)
     parser.add_argument("figure", choices=figures)
     parser.add_argument("--semantic", action="store_true")
-    parser.add_argument("--keep", type=Path, help="A folder to keep the stores in.")
+    parser.add_argument(
+        "--keep", type=Path, help="A folder to keep the stores in. `speed` uses its own again."
+    )
     arguments = parser.parse_args()
+    if arguments.keep:
+        arguments.keep.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         figures[arguments.figure](
             arguments.shared / "data", arguments.keep or Path(scratch), arguments.semantic

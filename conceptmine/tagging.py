@@ -1,6 +1,7 @@
 """Tagging files of articles, and explaining queries."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -14,6 +15,7 @@ from streaming.ingest import Progress, no_progress
 from streaming.served import require_concepts
 from streaming.snapshot import load_snapshot, make_tagger
 from streaming.store import Store
+from tagger.partner import PairedTagger
 from tagger.snapshot import Snapshot
 from tagger.tags import QueryMeaning, as_frame
 
@@ -75,14 +77,15 @@ def tag_batches(
 ) -> Iterator[pl.DataFrame]:
     """As `tag`, for more articles than fit in memory. `summary` is filled in as the batches are taken."""
     source = open_articles(articles, options)
-    with open_store(store) as opened:
+    with open_store(store) as opened, ExitStack() as resources:
         summary.concepts = require_concepts(opened)
         progress("Learning from the articles", 0, None)
         study(opened, source.batches())
         tagger = make_tagger(opened, min_score=min_score, semantic=semantic)
+        paired = resources.enter_context(closing(PairedTagger(tagger)))
         for batch in source.batches():
             for part in batch.iter_slices(BATCH_ARTICLES):
-                tags = as_frame(tagger.tag(part))
+                tags = as_frame(paired.tag(part))
                 record_tags(opened, tags)
                 counts = tags["concepts"].list.len()
                 summary.articles += len(tags)

@@ -7,6 +7,7 @@ the words x of the entity's sentences, where p(c|x) is 1 over the number of conc
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 from tagger.entities import KeyMentions, stands_alone
@@ -53,6 +54,7 @@ def infer(
         context = Counter(root for start, stop in sentences for root in roots[start:stop] if root not in own)
         del context[""]
         size = context.total()
+        spoken = _Spoken(reading, sentences)
         for number in index.within(set(context)):
             concept = knowledge(number)
             name = concept.phrases[0].roots
@@ -63,8 +65,8 @@ def infer(
             if earlier := inferred.get(number):
                 inferred[number] = earlier._replace(chance=earlier.chance + chance)
             elif chance:
-                spans = _spans_of(name, reading, sentences)
-                is_stated = any(
+                spans = spoken.spans_of(name)
+                is_stated = bool(spans) and any(
                     _is_stated(reading, span, entity) for span in spans for entity in mentions.in_text
                 )
                 inferred[number] = Inference(key, chance, mentions.score, bool(spans), is_stated)
@@ -91,18 +93,28 @@ def _sentences(reading: Reading, mentions: Mentions) -> list[tuple[int, int]]:
     return list(spans.values())
 
 
-def _spans_of(name: list[str], reading: Reading, sentences: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Where the name's roots follow one another, and no further noun does."""
-    roots, shapes, spans = reading.text.roots, reading.text.shapes, []
-    for start, stop in sentences:
-        places = [place for place in range(start, stop) if roots[place]]
-        spoken = [roots[place] for place in places]
-        for at in range(len(places) - len(name) + 1):
-            if spoken[at] == name[0] and spoken[at : at + len(name)] == name:
-                first, end = places[at], places[at + len(name) - 1] + 1
-                if end - first < 2 * len(name) and shapes[end : end + 1] not in ("n", "p"):
+class _Spoken:
+    """The roots of some sentences of a text, in order."""
+
+    def __init__(self, reading: Reading, sentences: list[tuple[int, int]]) -> None:
+        roots, self._shapes = reading.text.roots, reading.text.shapes
+        self._places: list[int] = []
+        self._roots: list[str] = []
+        for start, stop in sentences:
+            # An empty root ends each, so that no name runs on into the next.
+            self._places += [*compress(range(start, stop), roots[start:stop]), stop]
+            self._roots += [*filter(None, roots[start:stop]), ""]
+
+    def spans_of(self, name: list[str]) -> list[tuple[int, int]]:
+        """Where the name's roots follow one another, and no further noun does."""
+        spans, at = [], -1
+        for _ in range(self._roots.count(name[0])):
+            at = self._roots.index(name[0], at + 1)
+            if self._roots[at : at + len(name)] == name:
+                first, end = self._places[at], self._places[at + len(name) - 1] + 1
+                if end - first < 2 * len(name) and self._shapes[end : end + 1] not in ("n", "p"):
                     spans.append((first, end))
-    return spans
+        return spans
 
 
 def _is_stated(reading: Reading, name: tuple[int, int], entity: tuple[int, int]) -> bool:

@@ -35,6 +35,11 @@ class Knowledge(msgspec.Struct, omit_defaults=True, dict=True):
         return [name_of(name) for name in self.names]
 
     @cached_property
+    def heads(self) -> tuple[str, ...]:
+        """The root of the head of each of its names."""
+        return tuple(phrase.roots[phrase.head] for phrase in self.phrases)
+
+    @cached_property
     def measures(self) -> list[str]:
         name = self.phrases[0]
         return [term for term, shape in zip(name.terms, name.shapes, strict=True) if shape == MEASURE]

@@ -172,7 +172,7 @@ def _learn_from_texts(concept: Knowledge, rows: list[int], shelf: Shelf, texts: 
         return
     concept.kinds = concept.kinds | _shares(shelf.readings[row].kinds for row in rows)
     for root in concept.phrases[0].roots:
-        weights = sorted(texts.weight(row, root) for row in rows)
+        weights = sorted(texts.of(row).get(root, 0.0) for row in rows)
         # One article in four may do without the word.
         if usual := round(weights[len(weights) // 4], 3):
             concept.in_texts[root] = usual

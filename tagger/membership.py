@@ -18,14 +18,11 @@ def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict
         says_more = len(reading.phrase.terms) > len(concept.phrases[0].terms)
         return {reading.title.key(): AS_SUBJECT} if says_more else {}
     is_list = any(reading.title_roots.issuperset(phrase.roots) for phrase in concept.phrases)
-    name_roots = [set(phrase.roots) for phrase in concept.phrases]
     names = {}
     for key, mentions in found.entities.items():
         if mentions.field != "title" and not is_list:
             continue
-        roots = set(map(root_of, key.split()))
-        is_in_name = any(mentions.name in spelling for spelling in concept.names)
-        is_the_concept = is_in_name or any(roots <= name for name in name_roots)
+        is_the_concept = _is_the_concept(concept, key, mentions.name)
         if mentions.is_subject:
             return {} if is_the_concept else {key: AS_SUBJECT}
         if not is_the_concept:
@@ -41,3 +38,11 @@ def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict
     # In a language with capitals, a name that opens the title is plain even without a text.
     is_plain = bool(in_title) and names[in_title[0]].first <= 1 and not HAS_HAN.search(in_title[0])
     return dict.fromkeys(in_title[:1], AS_FOCUS * (1 if is_plain else WITHOUT_TEXT))
+
+
+def _is_the_concept(concept: Knowledge, key: str, name: str) -> bool:
+    roots = set(map(root_of, key.split()))
+    for spelling, phrase in zip(concept.names, concept.phrases, strict=True):
+        if name in spelling or roots.issubset(phrase.roots):
+            return True
+    return False

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from tagger.phrases import phrase_of
 
@@ -38,13 +39,11 @@ class NameIndex:
 
     def within(self, roots: set[str]) -> set[int]:
         """The concepts with a name that has no other roots than these."""
-        found: set[int] = set()
         nodes = [0]
         for node in nodes:
             if children := self.children[node]:
                 nodes += map(children.__getitem__, children.keys() & roots)
-            found.update(self.concepts.get(node, ()))
-        return found
+        return set(chain.from_iterable(filter(None, map(self.concepts.get, nodes))))
 
 
 def wordings(spellings: Sequence[str]) -> list[str]:

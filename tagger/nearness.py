@@ -30,6 +30,8 @@ PRIOR_ARTICLES, PRIOR_WORDS = 30, 300
 ENOUGH_ARTICLES = 1_000
 # The mean cosine between two articles of one concept: usually, and at the least.
 USUAL_COHERENCE, LEAST_COHERENCE = 0.2, 0.01
+# One article is judged at a time, and one concept is learned from fewer articles than this.
+REMEMBERED_VECTORS = 64
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,8 @@ class Vectors:
     """TF-IDF vectors of length 1, end to end."""
 
     def __init__(self, counts: Sequence[Counts], statistics: Statistics, rare_part: float = 1.0) -> None:
-        self._counts, self._statistics = counts, statistics
+        self._statistics = statistics
+        self._by_root: dict[int, dict[str, float]] = {}
         self.roots = list(chain.from_iterable(counts))
         self.sizes = np.fromiter(map(len, counts), np.int64, len(counts))
         self.owner = owners(self.sizes)
@@ -89,16 +92,20 @@ class Vectors:
         telling = np.fromiter(map(statistics.weights.get, self.roots, repeat(0.0)), np.float64, len(times))
         weights = (1 + np.log(times)) * np.where(telling > 0, telling, RARE_WEIGHT)
         squares = weights**2 * np.where(telling > 0, 1, rare_part)
-        self._lengths = np.sqrt(np.bincount(self.owner, squares, len(counts)))
-        self.weights = weights / self._lengths[self.owner]
+        lengths = np.sqrt(np.bincount(self.owner, squares, len(counts)))
+        self.weights = weights / lengths[self.owner]
         self.is_rare = telling == 0
         self.bounds = bounds_of(self.sizes)
 
-    def weight(self, row: int, root: str) -> float:
-        if not (times := self._counts[row].get(root)):
-            return 0.0
-        telling = self._statistics.weights.get(root, RARE_WEIGHT)
-        return (1 + math.log(times)) * telling / float(self._lengths[row])
+    def of(self, row: int) -> dict[str, float]:
+        """The weight of each root of one vector."""
+        if (weights := self._by_root.get(row)) is None:
+            if len(self._by_root) >= REMEMBERED_VECTORS:
+                self._by_root.clear()
+            part = slice(*self.bounds[row : row + 2].tolist())
+            weights = dict(zip(self.roots[part], self.weights[part].tolist(), strict=True))
+            self._by_root[row] = weights
+        return weights
 
     def is_common(self, root: str) -> bool:
         return self._statistics.weights.get(root, RARE_WEIGHT) < COMMON_WEIGHT

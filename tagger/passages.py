@@ -57,7 +57,11 @@ class Passage:
 
     def key(self, first: int = 0, stop: int | None = None) -> str:
         """Equal for spans that differ only in case, number, spacing or hyphens."""
-        return "".join(self.keys[first:stop])
+        return self._whole_key if stop is None and not first else "".join(self.keys[first:stop])
+
+    @cached_property
+    def _whole_key(self) -> str:
+        return "".join(self.keys)
 
     def slice(self, first: int, stop: int) -> str:
         start, end = self.offsets(first, stop)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache, cached_property
+from operator import attrgetter
 
 from tagger.passages import Passage
 from tagger.phrases import Phrase, parse, unit_of
@@ -133,7 +134,8 @@ class Reading:
 
     @cached_property
     def terms_by_root(self) -> dict[str, str]:
-        return {word.root: word.term for word in [*self.text.words, *self.title.words]}
+        terms = map(attrgetter("term"), self.text.words + self.title.words)
+        return dict(zip(self.text.roots + self.title.roots, terms, strict=True))
 
     def says(self, name: Phrase) -> bool:
         """Whether the text has these words together, or in its definition."""

@@ -25,6 +25,8 @@ NAMED_KIND_SHARE = 0.6
 # A signal under this is noise, and many such must not add up to a tag.
 LEAST_CHANCE = 0.1
 
+_NO_TAG: tuple[float, Reason, None] = 0.0, "name", None
+
 
 @dataclass(slots=True)
 class Candidate:
@@ -44,7 +46,7 @@ class Candidate:
     """The cosines of the article's sentence vector with those of the concept's articles and name."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Case:
     """An article, its row among the text vectors, and a concept that it may belong to."""
 
@@ -55,66 +57,105 @@ class Case:
     candidate: Candidate
 
 
-def judge(case: Case) -> tuple[float, Reason, Naming | None]:
-    """The score, the strongest signal, and how the title names the concept if it does."""
-    reading, concept, candidate = case.reading, case.concept, case.candidate
-    namings = find_namings(concept, reading.phrase) if candidate.is_in_title else []
-    naming = max(namings, key=lambda naming: _name_chance(case, naming), default=None)
-    chances: dict[Reason, float] = {"clicked": candidate.clicked}
-    if naming and naming.is_accessory and not reading.definition:
-        return 0.0, "name", None
-    if naming:
-        chances["name"] = _name_chance(case, naming)
-    if _is_of_its_kind(reading, concept):
-        indirect = _indirect_chances(case, is_named=naming is not None)
-        if any(chance >= LEAST_CHANCE for chance in indirect.values()) and not is_unconfirmed(
-            reading, concept
-        ):
-            chances |= indirect
+def judge(case: Case, least: float = 0.0) -> tuple[float, Reason, Naming | None]:
+    """The score, the strongest signal, and how the title names the concept if it does.
 
-    doubt = math.prod(1 - chance for chance in chances.values() if chance >= LEAST_CHANCE)
-    if doubt == 1 or contradicts(reading, concept):
-        return 0.0, "name", None
-    return 1 - doubt, max(chances, key=chances.__getitem__), naming
+    A score under `least` is given as 0, which spares the checks that could only lower it.
+    """
+    reading, concept, candidate = case.reading, case.concept, case.candidate
+    direct: dict[Reason, float] = {"clicked": candidate.clicked}
+    naming = None
+    if candidate.is_in_title and (namings := find_namings(concept, reading.phrase)):
+        name_chances = [_name_chance(case, naming) for naming in namings]
+        direct["name"] = max(name_chances)
+        naming = namings[name_chances.index(direct["name"])]
+        if naming.is_accessory and not reading.definition:
+            return _NO_TAG
+
+    chances = direct
+    if _is_of_its_kind(reading, concept):
+        chances = direct | _indirect_chances(case, is_named=naming is not None)
+    score = _combined(chances)
+    if score and score >= least and chances is not direct and is_unconfirmed(reading, concept):
+        chances, score = direct, _combined(direct)
+    if not score or score < least or contradicts(reading, concept):
+        return _NO_TAG
+    return score, max(chances, key=chances.__getitem__), naming
+
+
+def _combined(chances: dict[Reason, float]) -> float:
+    doubt = 1.0
+    for chance in chances.values():
+        if chance >= LEAST_CHANCE:
+            doubt *= 1 - chance
+    return 1 - doubt
 
 
 def text_features(case: Case) -> list[float]:
     """What the weights of `weights.TEXT_FEATURES` multiply."""
-    reading, concept, candidate = case.reading, case.concept, case.candidate
-    name = concept.phrases[0]
-    held = {root: case.vectors.weight(case.row, root) for phrase in concept.phrases for root in phrase.roots}
-    named = [phrase for phrase in concept.phrases if phrase.roots[phrase.head] in reading.kinds]
-    shares = [concept.kinds.get(kind, 0.0) for kind in reading.kinds]
-    kind = max([*shares, NAMED_KIND_SHARE * bool(named)])
-    lacking = {root: max(0.0, 1 - held[root] / usual) for root, usual in concept.in_texts.items()}
-    head_lacking = lacking.pop(name.roots[name.head], 0.0)
+    concept, candidate = case.concept, case.candidate
+    cosine, coherence = candidate.text_cosine, concept.coherence
     return [
         1.0,
-        math.log(min(max(candidate.text_cosine, LEAST_COSINE), TEMPLATE_COSINE)),
-        min(concept.coherence, TEMPLATE_COSINE),
+        math.log(LEAST_COSINE if cosine < LEAST_COSINE else min(cosine, TEMPLATE_COSINE)),
+        min(coherence, TEMPLATE_COSINE),
         concept.is_guessed,
-        math.sqrt(kind),
-        bool(reading.kinds) and not kind,
-        any(reading.definition_roots.issuperset(phrase.roots) for phrase in named),
-        math.sqrt(max(min(held[root] for root in phrase.roots) for phrase in concept.phrases)),
-        head_lacking,
-        max(lacking.values(), default=0.0),
+        *_kind_features(case.reading, concept),
+        *_name_features(case.vectors.of(case.row), concept),
         *(candidate.meaning or ()),
     ]
 
 
+def _kind_features(reading: Reading, concept: Knowledge) -> tuple[float, bool, bool]:
+    """How well the subject's kind fits the concept, whether it is another, and whether it is the name."""
+    if not reading.kinds:
+        return 0.0, False, False
+    share, is_defined = 0.0, False
+    for kind in reading.kinds:
+        if kind in concept.kinds:
+            share = max(share, concept.kinds[kind])
+        if kind in concept.heads:
+            share = max(share, NAMED_KIND_SHARE)
+            is_defined |= any(
+                head == kind and reading.definition_roots.issuperset(phrase.roots)
+                for head, phrase in zip(concept.heads, concept.phrases, strict=True)
+            )
+    return math.sqrt(share), not share, is_defined
+
+
+def _name_features(held: dict[str, float], concept: Knowledge) -> tuple[float, float, float]:
+    """The weight of the name in the text, and how much of its usual weight the head and a modifier lack."""
+    weight = head_lacking = modifier_lacking = 0.0
+    for phrase in concept.phrases:
+        if all(map(held.__contains__, phrase.roots)):
+            weight = max(weight, min(map(held.__getitem__, phrase.roots)))
+    for root, usual in concept.in_texts.items():
+        if (lacking := 1 - held.get(root, 0.0) / usual) > 0:
+            if root == concept.heads[0]:
+                head_lacking = lacking
+            elif lacking > modifier_lacking:
+                modifier_lacking = lacking
+    return math.sqrt(weight), head_lacking, modifier_lacking
+
+
 def _text_chance(case: Case) -> float:
     reading, concept, candidate = case.reading, case.concept, case.candidate
-    has_articles, name = concept.coherence > 0, concept.phrases[0]
+    has_articles = concept.coherence > 0
     by_text = weights.for_text(has_articles=has_articles, semantic=bool(candidate.meaning))
     log_odds: float = sum(map(mul, by_text, text_features(case)))
     if has_articles:
-        modifiers = concept.in_texts.keys() - {name.roots[name.head]}
-        return _chance(log_odds + weights.NO_MODIFIER * any(root not in reading.counts for root in modifiers))
-    is_apart = len(name.roots) > 1 and not any(map(reading.says, concept.phrases))
+        for root in concept.in_texts:
+            if root not in reading.counts and root != concept.heads[0]:
+                return _chance(log_odds + weights.NO_MODIFIER)
+        return _chance(log_odds)
+    name = concept.phrases[0]
     is_announced = candidate.is_in_title or reading.definition_roots.issuperset(name.roots)
     log_odds += weights.MERELY_MENTIONED * (not is_announced and not candidate.is_guess)
-    return _chance(log_odds + weights.APART * is_apart)
+    if (chance := _chance(log_odds)) < LEAST_CHANCE:
+        # It is noise already, so the text need not be searched.
+        return chance
+    is_apart = len(name.roots) > 1 and not any(map(reading.says, concept.phrases))
+    return _chance(log_odds + weights.APART) if is_apart else chance
 
 
 def _indirect_chances(case: Case, *, is_named: bool) -> dict[Reason, float]:
@@ -135,7 +176,8 @@ def _indirect_chances(case: Case, *, is_named: bool) -> dict[Reason, float]:
 
 
 def _text_reason(case: Case) -> Reason:
-    if any(phrase.roots[phrase.head] in case.reading.kinds for phrase in case.concept.phrases):
+    kinds = case.reading.kinds
+    if kinds and any(map(kinds.__contains__, case.concept.heads)):
         return "definition"
     meaning = case.candidate.meaning
     return "meaning" if meaning and case.candidate.text_cosine < weights.PLAINLY_NEAR else "near"
@@ -146,7 +188,7 @@ def _is_of_its_kind(reading: Reading, concept: Knowledge) -> bool:
     if not reading.is_product:
         return True
     kind = reading.kinds[0]
-    return kind in concept.kinds or any(kind == phrase.roots[phrase.head] for phrase in concept.phrases)
+    return kind in concept.kinds or kind in concept.heads
 
 
 def _name_chance(case: Case, naming: Naming) -> float:

@@ -12,6 +12,9 @@ from tagger.names import NameIndex
 from tagger.nearness import Profiles, Statistics
 from tagger.topics.classifier import TopicClassifier
 
+# Past this many decoded concepts, of a few kilobytes each, they are dropped, so that a long run stays small.
+REMEMBERED_CONCEPTS = 60_000
+
 
 class Member(NamedTuple):
     """An entity, and the chance that it belongs to each of its concepts."""
@@ -52,6 +55,8 @@ class TagModel:
 
     def concept(self, number: int) -> Knowledge:
         if (known := self._decoded.get(number)) is None:
+            if len(self._decoded) >= REMEMBERED_CONCEPTS:
+                self._decoded.clear()
             known = self._decoded[number] = msgspec.msgpack.decode(self.knowledge[number], type=Knowledge)
         return known
 

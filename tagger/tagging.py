@@ -41,6 +41,7 @@ class Tagger:
         self._model = model = snapshot.model
         self._known = KnownNames({key: member.name for key, member in model.members.items()})
         self._queries = QueryReader(snapshot, self._known, min_score)
+        self.is_semantic = encoder is not None
         self._meanings = None
         if encoder and model.ids:
             self._meanings = Meanings(model.names, unpack(model.openings, Openings), encoder)
@@ -50,7 +51,7 @@ class Tagger:
         """The tags of each `id`, `title` and `text`, in order. A `url` and a `topic` are used if there."""
         tags: list[ArticleTags] = []
         for batch in articles.iter_slices(BATCH_ARTICLES):
-            tags += map(self._decide, batch["id"].to_list(), self.gather(batch), self._topics(batch))
+            tags += map(self._decide, batch["id"].to_list(), self.gather(batch), self.topics(batch))
         return tags
 
     def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
@@ -61,7 +62,8 @@ class Tagger:
         """All that speaks for each article's possible concepts, before any is judged."""
         return gather(articles, self._model, self._known, self._meanings)
 
-    def _topics(self, articles: pl.DataFrame) -> list[str | None]:
+    def topics(self, articles: pl.DataFrame) -> list[str | None]:
+        """Each article's own topic, or else the classifier's."""
         given = articles["topic"].to_list() if "topic" in articles.columns else [None] * len(articles)
         topics: list[str | None] = [topic or None for topic in given]
         lacking = [row for row, topic in enumerate(topics) if topic is None]
@@ -81,8 +83,8 @@ class Tagger:
         tags, broader = [], set()
         member_of: dict[str, list[str]] = {key: [] for key in mentions.entities}
         for number, case in gathered.cases.items():
-            score, reason, naming = judge(case)
-            if score < self.min_score or not score:
+            score, reason, naming = judge(case, self.min_score)
+            if not score:
                 continue
             evidence = self._evidence(number, case, reason, naming, gathered)
             tags.append(ConceptTag(model.ids[number], model.names[number], round(score, 3), reason, evidence))

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from threading import Lock
 
@@ -14,6 +15,7 @@ from miner.logs.cleaning import LONG_TITLE, MAX_TITLE_CHARACTERS
 from streaming.articles import record_tags
 from streaming.indexing.index import ArticleIndex, IndexTags, Written
 from streaming.store import Store
+from tagger.partner import PairedTagger
 from tagger.tagging import Tagger
 from tagger.tags import ArticleTags
 
@@ -63,14 +65,15 @@ class TagWriter:
     def __init__(self, store: Store, index: ArticleIndex, tagger: Tagger, tally: Tally) -> None:
         self._store = store
         self._index = index
-        self._tagger = tagger
+        self._snapshot = tagger.snapshot
+        self._tagger = PairedTagger(tagger)
         self._tally = tally
         self._recording = Lock()
 
     def write(self, batches: Iterable[pl.DataFrame], after_batch: Callable[[int], None]) -> None:
         """`after_batch` is told how many articles each batch had."""
         in_flight: deque[Future[Written]] = deque()
-        with ThreadPoolExecutor(WRITES_IN_FLIGHT) as writers:
+        with closing(self._tagger), ThreadPoolExecutor(WRITES_IN_FLIGHT) as writers:
             for articles in filter(len, batches):
                 tags, changed = self._tag(articles)
                 if len(in_flight) == WRITES_IN_FLIGHT:
@@ -112,7 +115,7 @@ class TagWriter:
 
     def _as_field(self, tags: ArticleTags, digest: str) -> IndexTags:
         ids = [*(tag.id for tag in tags.concepts), *tags.broader]
-        names = self._tagger.snapshot.names
+        names = self._snapshot.names
         return IndexTags(
             ids=ids,
             concepts=[names[concept_id] for concept_id in ids],
