@@ -185,7 +185,7 @@ def speed(data: Path, scratch: Path, semantic: bool) -> None:
     articles = read_lines(data / "wiki/dev.articles.jsonl") + read_lines(data / "articles/bbc.jsonl")
     store, path, one = scratch / "large.db", scratch / "articles.jsonl", scratch / "one.jsonl"
     copies = [article | {"id": f"{article['id']}{'+' * copy}"} for copy in range(5) for article in articles]
-    pl.DataFrame(copies).write_ndjson(path)
+    pl.DataFrame(copies, infer_schema_length=None).write_ndjson(path)
     pl.DataFrame(articles[:1]).write_ndjson(one)
     if not store.exists():
         with conceptmine.Library(store) as library:
