@@ -37,7 +37,7 @@ def find_namings(concept: Knowledge, title: Phrase) -> list[Naming]:
     return [
         _naming(concept, spelling, name, title)
         for spelling, name in zip(concept.names, concept.phrases, strict=True)
-        if all(term in places for term in name.terms) and _holds_repeats(title, name)
+        if all(map(places.__contains__, name.terms)) and _holds_repeats(title, name)
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, pairwise
 
 import numpy as np
@@ -12,7 +13,7 @@ from tagger.keyphrases.graph import WINDOW, pagerank
 from tagger.mentions import LEAD_WORDS, KnownNames, Mentions, find_mentions
 from tagger.phrases import Zone
 from tagger.readings import Reading
-from tagger.terms import HAS_HAN, listed
+from tagger.terms import HAS_HAN, PLURAL, listed
 
 # As in the ConcepT paper.
 MAX_ENTITIES = 10
@@ -31,7 +32,11 @@ class KeyMentions:
     """By key, best first."""
     keyphrases: list[str]
 
-    @property
+    @cached_property
+    def in_title(self) -> dict[str, Mentions]:
+        return {key: mentions for key, mentions in self.entities.items() if mentions.field == "title"}
+
+    @cached_property
     def has_subject(self) -> bool:
         return any(mentions.is_subject for mentions in self.entities.values())
 
@@ -43,7 +48,7 @@ def find_key_mentions(readings: Sequence[Reading], known: KnownNames) -> list[Ke
         for mentions in all_mentions.values():
             mentions.score = _score(mentions, ranks)
         ranked = sorted(all_mentions.items(), key=lambda item: -item[1].score)
-        entities = [(key, mentions) for key, mentions in ranked if _is_entity(mentions)]
+        entities = [(key, mentions) for key, mentions in ranked if _is_entity(mentions, reading)]
         phrases = [mentions.name for _, mentions in ranked if _is_keyphrase(mentions, reading)]
         found.append(KeyMentions(dict(entities[:MAX_ENTITIES]), phrases[:MAX_KEYPHRASES]))
     return found
@@ -91,12 +96,17 @@ def _score(mentions: Mentions, ranks: list[float]) -> float:
     return round(score + POSITION_PART / (1 + first / HALF_POSITION) + RANK_PART * rank, 3)
 
 
-def _is_entity(mentions: Mentions) -> bool:
-    """A keyphrase of several words that both title and text have, such as `snake plant`, is one too."""
+def _is_entity(mentions: Mentions, reading: Reading) -> bool:
+    """A keyphrase of several words that both title and text have, such as `snake plant`, is one too.
+
+    In the plural, as `ski resorts`, it is a kind of thing.
+    """
     if mentions.is_name:
         return mentions.is_known or mentions.score >= LEAST_ENTITY_SCORE
     is_repeated = mentions.field == "title" and bool(mentions.in_text)
-    return is_repeated and mentions.first == 0 and mentions.stop > 1
+    if not is_repeated or mentions.first > 0 or mentions.stop < 2:
+        return False
+    return reading.title.shapes[mentions.stop - 1].lower() != PLURAL
 
 
 def _is_keyphrase(mentions: Mentions, reading: Reading) -> bool:

@@ -17,11 +17,10 @@ def members_of(concept: Knowledge, reading: Reading, found: KeyMentions) -> dict
     if reading.is_product:
         says_more = len(reading.phrase.terms) > len(concept.phrases[0].terms)
         return {reading.title.key(): AS_SUBJECT} if says_more else {}
-    is_list = any(reading.title_roots.issuperset(phrase.roots) for phrase in concept.phrases)
+    title_roots = reading.title_roots
+    is_list = any(title_roots.issuperset(phrase.roots) for phrase in concept.phrases)
     names = {}
-    for key, mentions in found.entities.items():
-        if mentions.field != "title" and not is_list:
-            continue
+    for key, mentions in (found.entities if is_list else found.in_title).items():
         is_the_concept = _is_the_concept(concept, key, mentions.name)
         if mentions.is_subject:
             return {} if is_the_concept else {key: AS_SUBJECT}

@@ -1,24 +1,26 @@
 """The names and noun phrases of an article: known entities by an automaton, new ones by their shape."""
 
-import dataclasses
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
 import ahocorasick
+import msgspec
 
 from tagger.passages import Passage
 from tagger.readings import Reading
-from tagger.terms import HAS_HAN, NAME, PLURAL, listed
+from tagger.terms import HAS_HAN, NAME, NUMBER, PLURAL, listed
 
 Field = Literal["title", "text"]
 
 # New names and keyphrases are looked for in this many words. A key entity is introduced by then.
 LEAD_WORDS = 200
 MAX_NAME_WORDS = 8
+MAX_UNIT_LETTERS = 2
+# `The Times` is also written `the Times`, and must be one entity. `I` always has a capital.
+_NEVER_FIRST = ("the", "i")
 
 _CAPITALS = "[NPMGADVR]"
 _NAME = re.compile(rf"{_CAPITALS}(?:(?<=M)m|-?{_CAPITALS}|-?9|-[a-z]|o(?={_CAPITALS}))*")
@@ -28,8 +30,7 @@ _CHINESE_NAME = re.compile(r"M(?:-?[Mm]|(?<=M)9(?![a-z]))*|(?<=\()[^().,]{1,8}(?
 _NOUN_PHRASE = re.compile(r"(?:[nmga]-?){0,2}[npm](?![npm-])")
 
 
-@dataclass
-class Mentions:
+class Mentions(msgspec.Struct):
     """All that an article says of one name or phrase. Spans are of words."""
 
     name: str
@@ -41,7 +42,7 @@ class Mentions:
     is_known: bool = False
     is_subject: bool = False
     """The title is its name."""
-    in_text: list[tuple[int, int]] = dataclasses.field(default_factory=list)
+    in_text: list[tuple[int, int]] = []
     score: float = 0.0
 
     def move_to_title(self, span: tuple[int, int] | None) -> None:
@@ -95,7 +96,7 @@ def find_mentions(reading: Reading, known: KnownNames) -> dict[str, Mentions]:
         mentions.in_text.append((first, stop))
         covered[first:stop] = b"\1" * (stop - first)
 
-    for is_name, spans in (True, _names(text)), (False, _noun_phrases(text)):
+    for is_name, spans in (True, _names(text, title)), (False, _noun_phrases(text)):
         for first, stop in spans:
             if covered.find(1, first, stop) < 0:
                 if (key := text.key(first, stop)) not in found:
@@ -129,7 +130,7 @@ def _subject(reading: Reading) -> tuple[int, int] | None:
     return (0, stop) if re.fullmatch(r"[A-Z9o.-]*M[A-Z9o.-]*", shapes) and stop <= 4 else None
 
 
-def _names(text: Passage) -> Iterator[tuple[int, int]]:
+def _names(text: Passage, title: Passage) -> Iterator[tuple[int, int]]:
     is_chinese = bool(text.words) and HAS_HAN.search(text.text, 0, 100)
     for match in (_CHINESE_NAME if is_chinese else _NAME).finditer(text.shapes, 0, LEAD_WORDS):
         first, stop = match.span()
@@ -137,12 +138,35 @@ def _names(text: Passage) -> Iterator[tuple[int, int]]:
             if text.shapes[first - 1] != "(" or text.words[first - 1].term == "《":
                 yield first, stop
             continue
-        opens_sentence = first == 0 or text.shapes[first - 1] == "."
-        is_plain_word = sum(map(str.isupper, match.group())) == 1 and match.group()[0] != "M"
-        if stop - first <= MAX_NAME_WORDS and not (
-            is_plain_word and (opens_sentence or match.group() == "A")
-        ):
-            yield first, stop
+        first += _is_unit(text, first)
+        shapes = text.shapes[first:stop]
+        if not shapes[:1].isupper() or stop - first > MAX_NAME_WORDS:
+            continue
+        is_plain_word = sum(map(str.isupper, shapes)) == 1 and shapes[0] != "M"
+        if not (is_plain_word and (_opens_sentence(text, first) or shapes == "A")):
+            yield first - _starts_sooner(text, first, stop, title), stop
+
+
+def _opens_sentence(text: Passage, place: int) -> bool:
+    return place == 0 or text.shapes[place - 1] == "."
+
+
+def _is_unit(text: Passage, place: int) -> bool:
+    """Whether the word is a letter or two that end a number, as in `18V` and `4GB`."""
+    if text.shapes[place - 1 : place] != NUMBER or text.words[place].size > MAX_UNIT_LETTERS:
+        return False
+    return text.words[place].term.isascii() and text.offsets(place, place + 1)[0] == text.ends[place - 1]
+
+
+def _starts_sooner(text: Passage, first: int, stop: int, title: Passage) -> bool:
+    """Whether a small word before a name has a capital as part of it: `in A Quiet Place`."""
+    if text.shapes[first - 1 : first] not in ("F", "T") or text.words[first - 1].term in _NEVER_FIRST:
+        return False
+    if text.shapes[first - 2 : first - 1].islower():
+        return True
+    # At the start of a sentence the capital says nothing, but the title may have it after a plain word.
+    before, name, _ = title.text.partition(f" {text.slice(first - 1, stop)}")
+    return bool(name) and before.rpartition(" ")[2].islower() and before[-1].isalpha()
 
 
 def _noun_phrases(text: Passage) -> Iterator[tuple[int, int]]:
@@ -164,10 +188,13 @@ def _add_from_title(reading: Reading, found: dict[str, Mentions]) -> None:
 
     has_lower_case = HAS_HAN.search(title.text) or re.search("[npgadv]", title.shapes)
     names = (
-        _names(title) if has_lower_case else (m.span() for m in _NAME_AMONG_CAPITALS.finditer(title.shapes))
+        _names(title, title)
+        if has_lower_case
+        else (m.span() for m in _NAME_AMONG_CAPITALS.finditer(title.shapes))
     )
     for is_name, spans in (True, names), (False, _noun_phrases(title)):
-        for first, stop in spans:
+        for start, stop in spans:
+            first = start + _is_unit(title, start)
             while stop > first and title.words[stop - 1].term in listed("heads", "about"):
                 stop -= 1
             if stop > first and covered.find(1, first, stop) < 0:

@@ -5,8 +5,9 @@ the product of their doubts. A title that contradicts the name overrules them al
 """
 
 import math
-from dataclasses import dataclass, field
 from operator import mul
+
+import msgspec
 
 from tagger import weights
 from tagger.agreement import Naming, contradicts, find_namings, is_unconfirmed
@@ -28,8 +29,7 @@ LEAST_CHANCE = 0.1
 _NO_TAG: tuple[float, Reason, None] = 0.0, "name", None
 
 
-@dataclass(slots=True)
-class Candidate:
+class Candidate(msgspec.Struct):
     """What speaks for one concept in one article."""
 
     clicked: float = 0.0
@@ -39,15 +39,14 @@ class Candidate:
     """It is judged as a text to learn the concept from, not for a tag."""
     title_cosine: float = 0.0
     text_cosine: float = 0.0
-    members: list[tuple[str, float, float, bool]] = field(default_factory=list)
+    members: list[tuple[str, float, float, bool]] = []
     """Its entities in the article: the key, p(c|e), p(e|d), and whether the title is about that one."""
     inference: Inference | None = None
     meaning: tuple[float, float] | None = None
     """The cosines of the article's sentence vector with those of the concept's articles and name."""
 
 
-@dataclass(slots=True)
-class Case:
+class Case(msgspec.Struct, frozen=True):
     """An article, its row among the text vectors, and a concept that it may belong to."""
 
     reading: Reading

@@ -279,3 +279,17 @@ def test_a_head_that_several_names_share_is_found():
         "water heater",
         "hampton bay fan",
     }
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "entities"),
+    [
+        ("18V Drills for Heavier Work", "We liked the 18V Makita on an 18V battery.", ["Makita"]),
+        ("Ski Resorts for a Long Winter", "Good ski resorts, like Zermatt, lie high.", ["Zermatt"]),
+        ("The magic of My Neighbor Totoro", "My Neighbor Totoro is a gentle film.", ["My Neighbor Totoro"]),
+        ("Films to watch tonight", "Start with A Quiet Place.", ["A Quiet Place"]),
+        ("Cars to drive for years", "A Honda Civic lasts long.", ["Honda Civic"]),
+    ],
+)
+def test_entities_are_whole_names_and_no_units_or_kinds(title, text, entities):
+    assert [entity.name for entity in tags_of(tagger_of("ceiling fans"), title, text).entities] == entities
