@@ -20,7 +20,7 @@ from tagger.snapshot import Snapshot
 from tagger.tags import QueryMeaning, as_frame
 
 # Bounds the memory that tagging takes, and lets the progress bar move.
-BATCH_ARTICLES = 2_000
+BATCH_ARTICLES = 1_000
 
 
 @dataclass

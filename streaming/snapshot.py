@@ -39,10 +39,9 @@ _LEARNED_AT = f"tag model {METHOD} revision"
 def load_snapshot(store: Store) -> Snapshot:
     """The library as it is now. It is learned again only if something that affects tags has changed."""
     revision, topics_version = _revision(store), topic_classifier_version(store)
-    learned_at, _ = read_state(store, _LEARNED_AT, "")
-    learned = _LEARNED.load(store)
-    if not learned or learned_at != f"{revision} {learned.digest}":
-        learned = _learn(store, learned, revision)
+    learned_at, _, digest = read_state(store, _LEARNED_AT, "")[0].rpartition(" ")
+    learned = _stored(store, digest) if learned_at == revision else None
+    learned = learned or _learn(store, digest, revision)
     return Snapshot(
         version=f"{learned.digest}-{topics_version}",
         revision=revision,
@@ -80,14 +79,19 @@ def _revision(store: Store) -> str:
     return f"{revision_of(store, 'library')} {revision_of(store, 'examples')}"
 
 
-def _learn(store: Store, earlier: Learned | None, revision: str) -> Learned:
+def _stored(store: Store, digest: str) -> Learned | None:
+    learned = _LEARNED.load(store)
+    return learned if learned and learned.digest == digest else None
+
+
+def _learn(store: Store, earlier_digest: str, revision: str) -> Learned:
     served, sample = load_served(store), read_sample(store)
     clicked = read_clicked(store, served.wanted)
-    content = msgspec.msgpack.encode([METHOD, served.digest, sample, clicked])
-    digest = hashlib.blake2b(content, digest_size=8).hexdigest()
-    if earlier and earlier.digest == digest:
-        learned = earlier
-    else:
+    content = [METHOD, served.digest, sample, clicked]
+    digest = hashlib.blake2b(msgspec.msgpack.encode(content), digest_size=8).hexdigest()
+    # A model that is out of date is not loaded, as it would take memory while the next is learned.
+    learned = _stored(store, digest) if digest == earlier_digest else None
+    if not learned:
         # An article may have been seen before anybody clicked it.
         seen = {key: example for example in sample for key in (title_key(example.title), example.id)}
         learned = Learned(digest, learn(Material(served.sources(), sample, seen | clicked)))
