@@ -256,8 +256,10 @@ def mining(data: Path, client: Client, store: Path) -> None:
 
     def keep_asking(routes: dict[str, list[Request]]) -> None:
         for turn, name in enumerate(cycle(routes)):
-            status, _, taken = client.send(*routes[name][turn // len(routes) % len(routes[name])])
+            status, reply, taken = client.send(*routes[name][turn // len(routes) % len(routes[name])])
             statuses[status] += 1
+            if status != 200:
+                print(f"{name} failed with {status}: {reply[:200]!r}")
             seconds[name].append(taken)
             if miner.poll() is not None:
                 return
