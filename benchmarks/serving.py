@@ -109,6 +109,8 @@ def serving(store: Path) -> Iterator[Client]:
                 f"{total:,} concepts, ready in {time.perf_counter() - started:.0f} s, {memory / 1e6:,.0f} MB"
             )
             # The console works out its summaries at the start. Requests are timed once that is done.
+            while client.send("/hierarchy")[0] != 200:
+                time.sleep(1)
             cpu = -1.0
             while (now := client.cpu_seconds()) - cpu > 0.1:
                 cpu = now

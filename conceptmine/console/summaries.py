@@ -24,8 +24,8 @@ SLOW_SECONDS = 2
 PAUSE_SECONDS = 10
 # Keeping a summary current may take this share of one core.
 BUSY_SHARE = 0.05
-# For this long after the service starts, a page waits for its figures. A large hierarchy takes over 10 s.
-STARTING_SECONDS = 90
+# For this long after the service starts, a page waits for its figures.
+STARTING_SECONDS = 10
 
 
 class Dated(NamedTuple, Generic[Value]):
