@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from miner.errors import ConceptMineError
 from miner.logs.rows import LINE, split_names
 from miner.logs.times import parse_times
 
@@ -105,9 +106,18 @@ class QueryRecords:
     def _are_ahead(self, name: str, rows: pl.DataFrame) -> pl.Series:
         """Clicks in a file of events alone that have no query, and are later than every search."""
         survey = self._survey
-        if name in survey.logs_with_searches or survey.last_search is None:
+        if name in survey.logs_with_searches or not survey.logs_with_searches:
             return pl.repeat(False, rows.height, eager=True)
-        return ((rows["cause"] == NO_QUERY_RECORD) & (_times(rows) > survey.last_search)).fill_null(False)
+        is_unmatched, times = rows["cause"].eq_missing(NO_QUERY_RECORD), _times(rows)
+        is_later = times > survey.last_search if survey.last_search else is_unmatched.clear(rows.height)
+        # Were such a click dropped and its query to arrive, the log would read as a new one.
+        if (in_doubt := is_unmatched & is_later.is_null()).any():
+            raise ConceptMineError(
+                f"{name} line {rows[LINE].filter(in_doubt)[0]}: this click's query_id has no query, and "
+                "without a timestamp on both there is no telling whether it is still to come.\n"
+                "Export the timestamps too, or put the queries and the events in one file."
+            )
+        return is_unmatched & is_later.fill_null(False)
 
     @cached_property
     def _survey(self) -> "_Survey":
