@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from conceptmine.checks import doctor as doctor
+    from conceptmine.checks.check import Check as Check
     from conceptmine.concepts import Concept as Concept
     from conceptmine.demonstration import demo as demo
     from conceptmine.engine import Engine as Engine
@@ -78,6 +80,8 @@ _EXPORTS = {
     "serve": "conceptmine.http.server",
     "export_for_search": "conceptmine.suggestions",
     "demo": "conceptmine.demonstration",
+    "doctor": "conceptmine.checks",
+    "Check": "conceptmine.checks.check",
     "ConceptMineError": "miner.errors",
 }
 

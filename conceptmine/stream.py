@@ -50,7 +50,7 @@ def run_stream(
     messages that had each outcome.
     """
     settings = settings or load_settings(store=locate_store(store), **named)
-    stream, config = _stream_options(settings, options or ReadOptions()), settings.kafka_config()
+    stream, config = stream_options(settings, options or ReadOptions()), settings.kafka_config()
     metrics = Metrics()
     with ExitStack() as resources:
         resources.enter_context(serving(metrics, settings.metrics_host, settings.metrics_port))
@@ -102,7 +102,7 @@ def replay(
     return ReplaySummary(topic, sent, [source.report for source in sources])
 
 
-def _stream_options(settings: Settings, reading: ReadOptions) -> StreamOptions:
+def stream_options(settings: Settings, reading: ReadOptions) -> StreamOptions:
     check_options(reading)
     return StreamOptions(
         group=settings.kafka_group,

@@ -1,5 +1,6 @@
 """The settings of `stream run` and `stream replay`, and of a long-running process's metrics."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field, SecretStr
 from miner.errors import ConceptMineError
 
 TOPIC = r"[A-Za-z0-9._-]{1,249}"
+BROKER = re.compile(r"(\w+://)?([\w.-]+|\[[\w:.%]+\])(:(?P<port>[0-9]{1,5}))?")
 OptionalTopic = Annotated[str, Field(pattern=rf"^({TOPIC})?$")]
 
 
@@ -51,6 +53,12 @@ class StreamSettings(BaseModel):
             raise ConceptMineError(
                 "Name a Kafka broker with --servers HOST:PORT or CONCEPTMINE_KAFKA_SERVERS."
             )
+        servers = [server.strip() for server in self.kafka_servers.split(",") if server.strip()]
+        if not servers or not all(map(_is_broker, servers)):
+            # It is not repeated, as someone may have put a password in it.
+            raise ConceptMineError("Write Kafka's servers as HOST:PORT, with commas between several.")
+        if self.kafka_key_file and not self.kafka_cert_file:
+            raise ConceptMineError("Set CONCEPTMINE_KAFKA_CERT_FILE to the certificate of Kafka's key file.")
         if bool(self.kafka_username) != bool(self.kafka_password):
             raise ConceptMineError("Set both CONCEPTMINE_KAFKA_USERNAME and CONCEPTMINE_KAFKA_PASSWORD.")
         files = {
@@ -63,7 +71,7 @@ class StreamSettings(BaseModel):
                 raise ConceptMineError(f"Cannot read {path}, which the settings name for Kafka's TLS.")
         implied = "SASL_SSL" if self.kafka_username else "SSL" if any(files.values()) else "PLAINTEXT"
         return {
-            "bootstrap_servers": [server.strip() for server in self.kafka_servers.split(",")],
+            "bootstrap_servers": servers,
             "security_protocol": self.kafka_security_protocol or implied,
             "sasl_mechanism": self.kafka_sasl_mechanism.upper(),
             "sasl_plain_username": self.kafka_username,
@@ -71,3 +79,8 @@ class StreamSettings(BaseModel):
             **{name: str(path) for name, path in files.items() if path},
             **{name.replace(".", "_"): value for name, value in self.kafka_options.items()},
         }
+
+
+def _is_broker(server: str) -> bool:
+    parts = BROKER.fullmatch(server)
+    return parts is not None and int(parts["port"] or 0) <= 65_535

@@ -29,6 +29,7 @@ COMMANDS: dict[str, str] = {
     "blocklist": "lists:blocklist",
     "dictionary": "lists:dictionary",
     "store": "store:app",
+    "doctor": "doctor:doctor",
     "keyphrases": "keyphrases:app",
 }
 

@@ -38,6 +38,8 @@ Servers = Annotated[
     str | None,
     typer.Option(metavar="HOST:PORT,...", help="Kafka's brokers. Default: $CONCEPTMINE_KAFKA_SERVERS."),
 ]
+Topics = Annotated[list[str] | None, _topic_option("A topic of clicks. May be repeated. Default: clicks.")]
+Group = Annotated[str | None, _topic_option("The consumer group. Default: conceptmine.")]
 ClientOptions = Annotated[
     list[str] | None,
     typer.Option(
@@ -50,10 +52,8 @@ ClientOptions = Annotated[
 def run(
     context: typer.Context,
     servers: Servers = None,
-    topic: Annotated[
-        list[str] | None, _topic_option("A topic of clicks. May be repeated. Default: clicks.")
-    ] = None,
-    group: Annotated[str | None, _topic_option("The consumer group. Default: conceptmine.")] = None,
+    topic: Topics = None,
+    group: Group = None,
     articles_topic: Annotated[str | None, _topic_option("A topic of articles to tag.")] = None,
     tags_topic: Annotated[str | None, _topic_option("Where their tags go.")] = None,
     concepts_topic: Annotated[

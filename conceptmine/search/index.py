@@ -80,6 +80,9 @@ class SearchIndex:
                 )
         return f"{identities} {self._layout}"
 
+    def fields_read(self) -> list[str]:
+        return [path for path in source_fields(self._layout, self._fields.tags) if path != self._fields.tags]
+
     def make_room(self) -> None:
         mapping = {"properties": {self._fields.tags: {"dynamic": False, "properties": TAG_PROPERTIES}}}
         for index in self._lacking_tags:
@@ -150,10 +153,8 @@ class SearchIndex:
             return written
         handles, ids = articles["handle"].to_list(), articles["id"].to_list()
         # A write to an index that has been deleted would make an empty one of that name.
-        if (
-            not {msgspec.json.decode(handle)["_index"] for handle in handles}
-            <= self._describe("_alias").keys()
-        ):
+        indexes = {msgspec.json.decode(handle)["_index"] for handle in handles}
+        if not indexes.issubset(self._server.indexes_behind(self._location.name)):
             raise StoreUnavailable(f"The index {self._location.name} was replaced while it was being tagged.")
         field = msgspec.json.encode(self._fields.tags)
         actions = [

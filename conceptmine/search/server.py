@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import msgspec
 
@@ -101,12 +102,20 @@ class SearchServer:
             self.close()
             raise
 
+    @property
+    def product(self) -> str:
+        return "OpenSearch" if isinstance(self._client, OpenSearchClient) else "Elasticsearch"
+
     def close(self) -> None:
         self._client.close()
 
     def request(self, method: str, target: str, body: Json | None = None) -> Json:
         """For a request that is safe to repeat."""
         return _patiently(lambda: self._call(method, target, _encode(body), Json))
+
+    def indexes_behind(self, name: str) -> list[str]:
+        """Those that a name, an alias or a pattern stands for."""
+        return list(self.request("GET", f"/{quote(name, safe=',*')}/_alias?allow_no_indices=false"))
 
     def search(self, index: str, body: Json, parameters: str = "") -> Found:
         target = f"/{index}/_search?allow_partial_search_results=false{parameters}"

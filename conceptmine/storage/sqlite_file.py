@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 from conceptmine.storage import FORMAT_VERSION, check_format
@@ -21,6 +22,17 @@ def check_path(path: Path) -> None:
         raise ConceptMineError(f"{path} is a folder. A store is a file, such as {path / 'conceptmine.db'}.")
     if not path.parent.is_dir():
         raise ConceptMineError(f"Cannot keep a store in {path.parent}: there is no such folder.")
+
+
+def is_blank(path: Path) -> bool:
+    """Whether `connect` would make a new store there."""
+    if not path.exists() or not path.stat().st_size:
+        return True
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)) as connection:
+            return path.stat().st_size > 1 and not any(_identify(connection))
+    except sqlite3.DatabaseError as error:
+        raise explain(error, path) from None
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -54,10 +66,15 @@ def _foreign(path: Path) -> ConceptMineError:
     return ConceptMineError(f"{path} is not a conceptmine store. Name another file with --store.")
 
 
-def _check_or_create(connection: sqlite3.Connection, path: Path) -> None:
+def _identify(connection: sqlite3.Connection) -> tuple[int, int, int]:
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
+    return application, version, tables
+
+
+def _check_or_create(connection: sqlite3.Connection, path: Path) -> None:
+    application, version, tables = _identify(connection)
     if (application, version, tables) == (0, 0, 0):
         connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
         _start_write_ahead_log(connection)

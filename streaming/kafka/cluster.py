@@ -1,8 +1,10 @@
 """Clients for a Kafka cluster, its topics, and its errors in words."""
 
 import ssl
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
@@ -29,6 +31,7 @@ DEFAULTS = {
 OWN_SETTINGS = {"enable_auto_commit", "group_id", "transactional_id"}
 OWN_SETTINGS |= {f"{part}_{step}" for part in ("key", "value") for step in ("serializer", "deserializer")}
 CLIENTS = (KafkaConsumer, KafkaProducer, KafkaAdminClient)
+COORDINATOR_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)
 
 # Waiting does not cure these.
 REFUSALS = (
@@ -50,6 +53,20 @@ class KafkaUnavailable(ConceptMineError):
     """The cluster, or a topic, cannot be had for now."""
 
 
+@dataclass(frozen=True)
+class Topic:
+    partitions: int
+    leaderless: list[int]
+    allowed: Collection[str]
+    """What this user may do with it, such as `READ`."""
+
+
+@dataclass(frozen=True)
+class Group:
+    members: int
+    may_join: bool
+
+
 class Cluster:
     def __init__(self, config: Mapping[str, Any]) -> None:
         """`config` holds settings of kafka-python. Each client gets those that it knows."""
@@ -58,7 +75,7 @@ class Cluster:
         if own := OWN_SETTINGS.intersection(config):
             raise ConceptMineError(f"conceptmine sets Kafka's {min(own)} itself. Remove it from the options.")
         self._config = {**DEFAULTS, **config}
-        self._name = f"Kafka at {', '.join(self._config['bootstrap_servers'])}"
+        self.name = f"Kafka at {', '.join(self._config['bootstrap_servers'])}"
         self._admin = self._connect(KafkaAdminClient)
 
     def close(self) -> None:
@@ -77,28 +94,58 @@ class Cluster:
             for topic in self._admin.describe_topics(list(topics)):
                 error = errors.for_code(topic["error_code"])
                 if error is errors.UnknownTopicOrPartitionError:
-                    raise KafkaUnavailable(f"{self._name} has no topic {topic['name']}.")
+                    raise KafkaUnavailable(f"{self.name} has no topic {topic['name']}.")
                 if error is not errors.NoError:
                     raise error(topic["name"])
                 ids[topic["name"]] = str(topic.get("topic_id") or "").replace("-", "")
         if not all(topic_id.strip("0") for topic_id in ids.values()):
-            raise ConceptMineError(f"{self._name} gives its topics no ids. That takes Kafka 2.8 or later.")
+            raise ConceptMineError(f"{self.name} gives its topics no ids. That takes Kafka 2.8 or later.")
         return ids
+
+    def describe_topic(self, name: str) -> Topic | None:
+        """None if it does not exist. One that this user may not see allows nothing."""
+        with self.explained():
+            (topic,) = self._admin.describe_topics([name])
+        if topic["error_code"] == errors.UnknownTopicOrPartitionError.errno:
+            return None
+        leaderless = [each["partition_index"] for each in topic["partitions"] if each["leader_id"] < 0]
+        allowed = () if topic["error_code"] else _allowed(topic)
+        return Topic(len(topic["partitions"]), leaderless, allowed)
+
+    def describe_group(self, name: str) -> Group:
+        # The first question about any group has a new cluster set up its topic of offsets.
+        for pause in (*COORDINATOR_PAUSES, None):
+            with self.explained():
+                try:
+                    group = self._admin.describe_groups([name])[name]
+                except errors.GroupAuthorizationFailedError:
+                    return Group(0, may_join=False)
+                except errors.CoordinatorNotAvailableError:
+                    if pause is None:
+                        raise
+                    time.sleep(pause)
+                    continue
+            return Group(len(group["members"]), "READ" in _allowed(group))
+        raise AssertionError
 
     def ensure_topic(self, topic: str, partitions: int | None = None) -> None:
         """Make it if it does not exist. What is not given follows the broker's defaults."""
+        described = self.describe_topic(topic)
+        if described is None:
+            self.create_topic(topic, partitions)
+        elif "WRITE" not in described.allowed:
+            raise ConceptMineError(f"{self.name} does not let this user write to the topic {topic}.")
+
+    def create_topic(self, topic: str, partitions: int | None = None, *, only_ask: bool = False) -> None:
+        wanted = {topic: {"num_partitions": partitions or -1}}
         with self.explained():
-            if not self._admin.describe_topics([topic])[0]["error_code"]:
-                return
             try:
-                self._admin.create_topics(
-                    {topic: {"num_partitions": partitions or -1}}, wait_for_metadata=True
-                )
+                self._admin.create_topics(wanted, validate_only=only_ask, wait_for_metadata=not only_ask)
             except errors.TopicAlreadyExistsError:
                 return
             except errors.BrokerResponseError as error:
                 raise ConceptMineError(
-                    f"{self._name} would not make the topic {topic} ({type(error).__name__}). "
+                    f"{self.name} would not make the topic {topic} ({type(error).__name__}). "
                     "Create it and let this user write to it, or name another."
                 ) from None
 
@@ -107,9 +154,9 @@ class Cluster:
         try:
             yield
         except REFUSALS as error:
-            raise ConceptMineError(f"Cannot use {self._name}: {error}") from None
+            raise ConceptMineError(f"Cannot use {self.name}: {error}") from None
         except errors.KafkaError as error:
-            raise KafkaUnavailable(f"{self._name} is not available: {error}") from None
+            raise KafkaUnavailable(f"{self.name} is not available: {error}") from None
 
     def _connect(self, client: Any, **own: Any) -> Any:
         config = {name: value for name, value in self._config.items() if name in client.DEFAULT_CONFIG}
@@ -120,4 +167,10 @@ class Cluster:
             advice = "Check the address, and the settings for TLS and SASL."
             raise KafkaUnavailable(f"{error}\n{advice}") from None
         except (TypeError, ValueError, ssl.SSLError) as error:
-            raise ConceptMineError(f"Bad settings for {self._name}: {error}") from None
+            raise ConceptMineError(f"Bad settings for {self.name}: {error}") from None
+
+
+def _allowed(described: Mapping[str, Any]) -> Collection[str]:
+    """A broker that does not say is taken to allow all."""
+    operations: list[str] | None = described.get("authorized_operations")
+    return operations or ("READ", "WRITE")

@@ -1,0 +1,10 @@
+"""What a store of either kind holds."""
+
+from conceptmine.checks.check import Check, Checks
+from conceptmine.settings import Settings
+from streaming.concepts import CONCEPTS
+from streaming.store import Store
+
+
+def check_contents(store: Store, settings: Settings, *, is_streamed: bool) -> Checks:
+    yield Check("store", "ok", f"{settings.store} can be read. Concepts in it: {store.count(CONCEPTS):,}.")
