@@ -31,6 +31,7 @@ RECEIPTS = Collection(
 
 # Enough for a few replicas to seldom meet. A change would let a key be taken twice.
 LANES = 8
+LANE = "intake lane"
 # Senders retry within minutes, or after a weekend's outage.
 KEPT_SECONDS = 7 * 86_400
 # Each batch adds one receipt, so clearing this many keeps up.
@@ -79,7 +80,7 @@ def take_clicks(store: Store, key: str, clicks: pl.DataFrame) -> Taken:
     # One signed-out visitor's request must not pass for a log without user ids, which publishes sooner.
     has_users = has_seen_users(store)
     key, content = _digest(key), _digest(batch.pairs.write_csv() + batch.rows.write_csv())
-    name = f"intake lane {int(key, 16) % LANES}"
+    name = f"{LANE} {int(key, 16) % LANES}"
     is_repeat = True
     while True:
         # A receipt is written before its lane is freed, so with the lane read first, none can be missed.

@@ -21,7 +21,7 @@ from streaming.store import Collection, Order, Store, StoreUnavailable, Where
 from streaming.window import latest_busy_day
 
 SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
-OUTCOMES = ("counted", "repeated", "expired", "dropped", "unreadable", "article")
+OUTCOMES = ("counted", "repeated", "expired", "dropped", "unreadable", "article", "lost")
 ERRORS = ("store", "index", "kafka")
 
 
