@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-browser test-servers test-neural lint format constraints
+.PHONY: install demo secrets stack monitoring test test-browser test-servers test-deploy test-neural lint format constraints
 
 install: $(INSTALLED)
 
@@ -14,6 +14,20 @@ $(INSTALLED): pyproject.toml constraints.txt
 demo: install
 	$(BIN)/conceptmine demo
 
+# Passwords and tokens for Compose and `make stack`. Those that exist are kept.
+secrets: deploy/.env
+
+deploy/.env:
+	umask 077 && sh deploy/secrets.sh > $@
+
+# The Compose file's system as local processes, until Ctrl-C.
+stack: install secrets
+	$(BIN)/python -m tools.stack
+
+# Writes the dashboards, and the copy of the alerts for Kubernetes.
+monitoring: install
+	$(BIN)/python -m tools.monitoring
+
 test: install
 	$(BIN)/pytest -q
 
@@ -22,6 +36,9 @@ test-browser: install
 
 test-servers: install
 	$(BIN)/pytest -q -m servers
+
+test-deploy: install
+	$(BIN)/pytest -q -m deploy tests/deploy
 
 # The neural extra is several GB, and the first run downloads two models from Hugging Face.
 test-neural: install

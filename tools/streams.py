@@ -26,12 +26,14 @@ PATIENCE_SECONDS = 300
 SESSION_MS = 4_000
 
 
-def wait_until(is_so: Callable[[], object], what: str, seconds: float = PATIENCE_SECONDS) -> None:
+def wait_until(
+    is_so: Callable[[], object], what: str, seconds: float = PATIENCE_SECONDS, *, pause: float = 0.2
+) -> None:
     deadline = time.monotonic() + seconds
     while not is_so():
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited in vain until {what}.")
-        time.sleep(0.2)
+        time.sleep(pause)
 
 
 class Topic:

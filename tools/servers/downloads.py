@@ -1,4 +1,4 @@
-"""Fetching pinned programs into a cache, with `micromamba` and `mvn`."""
+"""Fetching pinned programs into a cache, with `micromamba`, `mvn` and `apt-get`."""
 
 import fcntl
 import os
@@ -56,6 +56,21 @@ def maven_archive(artifact: str) -> Path:
         _maven(folder, "unpack", f"-Dartifact={artifact}:zip")
 
     return _cached(_folder_name(artifact), unpack)
+
+
+def debian_package(package: str) -> Path:
+    """A folder with the files of this `name=version` package. It takes no root, and installs nothing."""
+
+    def unpack(folder: Path) -> None:
+        lists = folder / "lists"
+        (lists / "partial").mkdir(parents=True)
+        options = ["-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={lists}"]
+        _run("apt-get", *options, "update")
+        _run("apt-get", *options, "download", f"{package}*", folder=lists)
+        _run("dpkg", "--extract", next(lists.glob("*.deb")), folder)
+        shutil.rmtree(lists)
+
+    return _cached(f"debian-{package.replace('=', '-')}", unpack)
 
 
 def _cached(name: str, fill: Callable[[Path], None]) -> Path:

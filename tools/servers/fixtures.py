@@ -30,14 +30,20 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 
 
 @contextmanager
-def running(server: AnyServer) -> Iterator[AnyServer]:
-    """Where the server cannot be had, the test is skipped. Under CI it fails."""
+def downloading() -> Iterator[None]:
+    """Where a program cannot be had, the test is skipped. Under CI it fails."""
     try:
-        server.install()
+        yield
     except CannotInstall as error:
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
+
+
+@contextmanager
+def running(server: AnyServer) -> Iterator[AnyServer]:
+    with downloading():
+        server.install()
     with server:
         yield server
 

@@ -60,10 +60,12 @@ class Kafka(Server):
             "log.dirs": str(self.folder / "data"),
             **self.settings,
         }
+        self.format(settings, "--standalone", "--cluster-id", CLUSTER_ID)
+
+    def format(self, settings: dict[str, str], *options: str) -> None:
         lines = [f"{name}={value}\n" for name, value in settings.items()]
         (self.folder / "server.properties").write_text("".join(lines))
-        options = ["--standalone", "--cluster-id", CLUSTER_ID, "--config", "server.properties"]
-        self.run_tool(self._java("kafka.tools.StorageTool", "format", *options))
+        self.run_tool(self._java("kafka.tools.StorageTool", "format", "-c", "server.properties", *options))
 
     def command(self) -> list[str | Path]:
         return self._java("kafka.Kafka", "server.properties")

@@ -171,5 +171,8 @@ class SecureElasticsearch(Elasticsearch):
         return HTTPSConnection(HOST, self.port, timeout=REQUEST_SECONDS, context=context)
 
     def _headers(self) -> dict[str, str]:
-        credentials = base64.b64encode(f"superuser:{self.password}".encode()).decode()
-        return super()._headers() | {"Authorization": f"Basic {credentials}"}
+        return super()._headers() | signed_in("superuser", self.password)
+
+
+def signed_in(user: str, password: str) -> dict[str, str]:
+    return {"Authorization": f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}"}
