@@ -21,10 +21,11 @@ from miner.logs import Input, ReadOptions
 from miner.patterns import Pattern, check_template
 from miner.text import fold
 from streaming.concepts import CONCEPTS
+from streaming.heads import refresh_heads
 from streaming.history import counts_by_day
 from streaming.ingest import settle
 from streaming.models import change_model, current_model
-from streaming.publishing import REASONS, SERVED, Status
+from streaming.publishing import SERVED, Status
 from streaming.rules import read_rules
 from streaming.store import Order, Store, Where
 from streaming.trending import RECENT_DAYS, trending
@@ -39,8 +40,10 @@ class Library:
 
     def __init__(self, store: StoreLocation = None) -> None:
         self.location = locate_store(store)
-        self._resources = ExitStack()
-        self.store: Store = self._resources.enter_context(open_store(self.location))
+        with ExitStack() as resources:
+            self.store: Store = resources.enter_context(open_store(self.location))
+            refresh_heads(self.store, if_quick=True)
+            self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -229,14 +232,6 @@ class Library:
             first, last = last_days(self.store, days) or (date.max, date.min)
             where += [Where("last_seen", ">=", first), Where("first_seen", "<=", last)]
         return where
-
-
-def count_by_reason(store: Store) -> dict[str, int]:
-    counts = {
-        reason: store.count(CONCEPTS, [Where("status", "==", status), Where("reason", "==", reason)])
-        for reason, (status, _) in REASONS.items()
-    }
-    return {reason: count for reason, count in counts.items() if count}
 
 
 def _check_page(limit: int, offset: int) -> None:

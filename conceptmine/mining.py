@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from conceptmine.library import count_by_reason
 from conceptmine.search.settings import IndexLocation
 from conceptmine.storage import StoreLocation, open_store
 from miner.clicks import ClickSource, ReadReport
 from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions, open_logs, read_beside, title_lookup
 from miner.mining import THRESHOLD
+from streaming.concepts import count_by_reason
 from streaming.files import Ingested, ingest_files
 from streaming.ingest import Progress, no_progress
 from streaming.publishing import REASONS, SERVED

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from miner.numbering import number_rows
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Bools = NDArray[np.bool_]
@@ -14,7 +16,9 @@ Number = TypeVar("Number", bound=np.number)
 
 def bounds_of(lengths: Ints | Bools) -> Ints:
     """Where each sequence starts in the flat array, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=bounds[1:])
+    return bounds
 
 
 def owners(lengths: Ints) -> Ints:
@@ -25,7 +29,9 @@ def owners(lengths: Ints) -> Ints:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, concatenated."""
     bounds = bounds_of(lengths)
-    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+    places = np.repeat(starts - bounds[:-1], lengths)
+    places += np.arange(bounds[-1])
+    return places
 
 
 def ints(column: pl.Series) -> Ints:
@@ -34,15 +40,26 @@ def ints(column: pl.Series) -> Ints:
 
 def encode(values: pl.Series) -> tuple[Ints, pl.Series]:
     """Each string as an index into the distinct strings, which keep their order of first use."""
-    distinct = values.unique(maintain_order=True)
-    if distinct.is_empty():
-        return np.zeros(0, dtype=np.int64), distinct
-    return ints(values.cast(pl.Enum(distinct)).to_physical()), distinct
+    numbers, first_rows = number_rows(values)
+    return numbers, values.gather(first_rows)
+
+
+def as_lists(items: pl.Series, owner: Ints, count: int) -> pl.Series:
+    """A list for each of `count` owners, from items that are in order of `owner`."""
+    rows = pl.DataFrame({"owner": owner, "item": items}).set_sorted("owner")
+    lists = rows.group_by("owner", maintain_order=True).agg("item")["item"]
+    has_items = np.bincount(owner, minlength=count) > 0
+    if has_items.all():
+        return lists
+    places = np.where(has_items, np.cumsum(has_items) - 1, len(lists))
+    return lists.append(pl.Series([[]], dtype=lists.dtype)).gather(places)
 
 
 def first_of_each(groups: Ints) -> Ints:
     """Where each run of equal values starts."""
-    return np.flatnonzero(np.diff(groups, prepend=groups[:1] - 1))
+    opens = np.ones(len(groups), np.bool_)
+    np.not_equal(groups[1:], groups[:-1], out=opens[1:])
+    return np.flatnonzero(opens)
 
 
 def heads_of_each(groups: Ints, count: int) -> Ints:

@@ -137,7 +137,7 @@ def _rewrites(queries: pl.Series, inner_fillers: tuple[str, ...]) -> pl.DataFram
     rows = pl.DataFrame({"query": queries}).with_row_index()
     if not inner_fillers:
         return rows.clear()
-    fillers = "|".join([*inner_fillers, *chinese.traditional(inner_fillers)])
+    fillers = "|".join(map(chinese.in_either_script, inner_fillers))
     query = pl.col("query")
     rewritten = query.str.replace_all(fillers, "").str.strip_chars()
     return rows.filter(query.str.contains(f".(?:{fillers}).")).with_columns(rewritten).filter(query != "")

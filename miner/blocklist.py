@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
-from miner.arrays import encode, ints, owners
+from miner.arrays import as_lists, encode, ints, owners
 from miner.errors import ConceptMineError
 from miner.languages.english.inflection import singular
-from miner.text import UNSPACED, fold
+from miner.text import UNSPACED, fold_column
 
 WILDCARD = "*"
 # Patterns are compiled in groups of this size, to stay within the regex engine's limit on program size.
@@ -37,6 +36,8 @@ class BlockList:
     def __post_init__(self) -> None:
         for name in ("entries", "allowed"):
             object.__setattr__(self, name, tuple(text for text in getattr(self, name) if text.strip()))
+        if not self.entries:
+            return
         entries = pl.Series(self.entries, dtype=pl.String)
         wordless = entries.filter(_spell(entries)["typed"] == "")
         if not wordless.is_empty():
@@ -81,11 +82,12 @@ def _regular_expressions(patterns: pl.Series) -> list[str]:
 
 def _spell(texts: pl.Series, word_pattern: str = _WORD) -> pl.DataFrame:
     """Each text's words as `typed` and in the `singular`, each between two spaces of its own."""
-    folded = fold(pl.col("text").cast(pl.String).fill_null("")).str.replace_all(r"'s\b", "")
-    by_text = texts.to_frame("text").select(folded.str.extract_all(word_pattern)).to_series()
+    folded = fold_column(texts.cast(pl.String).fill_null("")).str.replace_all(r"'s\b", "")
+    by_text = folded.str.extract_all(word_pattern)
     word, vocabulary = encode(by_text.explode().drop_nulls())
-    spellings = pl.DataFrame({"typed": " " + vocabulary + " ", "singular": " " + singular(vocabulary) + " "})
-    words = spellings[word].with_columns(text=owners(ints(by_text.list.len())))
-    written = words.set_sorted("text").group_by("text").agg(pl.all().str.join(""))
-    every_text = pl.DataFrame({"text": np.arange(len(texts))})
-    return every_text.join(written, on="text", how="left", maintain_order="left").drop("text").fill_null("")
+    text = owners(ints(by_text.list.len()))
+
+    def written(spellings: pl.Series) -> pl.Series:
+        return as_lists((" " + spellings + " ").gather(word), text, len(texts)).list.join("")
+
+    return pl.DataFrame({"typed": written(vocabulary), "singular": written(singular(vocabulary))})

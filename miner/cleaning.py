@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from miner.arrays import encode, ints, owners
+from miner.arrays import as_lists, encode, ints, owners
 from miner.boilerplate import strip_boilerplate
 from miner.languages import CHINESE, ENGLISH, identify, word_lists
 from miner.spelling import Spellings, correct_by_log, correct_by_titles
-from miner.text import fold
+from miner.text import change_where, fold_column
 
 # A title names its subject early, and what follows only costs time.
 MAX_TITLE_CHARACTERS = 150
@@ -42,12 +42,16 @@ def clean(
 
 
 def _plain(texts: pl.Series) -> pl.Series:
-    folded = pl.select(fold(pl.lit(texts))).to_series()
-    split = (folded.str.contains(" ", literal=True) & folded.str.contains(r"\p{Han}")).arg_true()
+    folded = fold_column(texts)
+    is_split = folded.str.contains(" ", literal=True) & folded.str.contains(r"\p{Han}")
+    return change_where(folded, is_split, _closed_up)
+
+
+def _closed_up(chinese: pl.Expr) -> pl.Expr:
     # Only a space between two Latin words or numbers separates anything in Chinese.
     between = r"([\p{Latin}\d]) ([\p{Latin}\d])"
-    joined = folded.gather(split).str.replace_all(between, "$1\t$2").str.replace_all(between, "$1\t$2")
-    return folded.scatter(split, joined.str.replace_many([" ", "\t"], ["", " "]))
+    marked = chinese.str.replace_all(between, "$1\t$2").str.replace_all(between, "$1\t$2")
+    return marked.str.replace_many([" ", "\t"], ["", " "])
 
 
 def _flat(titles: pl.Series) -> pl.Series:
@@ -56,11 +60,6 @@ def _flat(titles: pl.Series) -> pl.Series:
 
 def _regroup(flat: pl.Series, titles: pl.Series) -> pl.Series:
     """Changed titles back in their queries' lists, less those of which nothing is left."""
-    rows = pl.DataFrame(
-        {"query": owners(ints(titles.list.drop_nulls().list.len().fill_null(0))), "titles": flat}
-    )
-    grouped = (
-        rows.filter(pl.col("titles") != "").set_sorted("query").group_by("query", maintain_order=True).all()
-    )
-    every = pl.DataFrame({"query": pl.int_range(len(titles), eager=True)})
-    return every.join(grouped, on="query", how="left", maintain_order="left")["titles"].fill_null([])
+    is_left = flat != ""
+    query = owners(ints(titles.list.drop_nulls().list.len().fill_null(0)))
+    return as_lists(flat.filter(is_left), query[is_left.to_numpy()], len(titles)).alias(titles.name)

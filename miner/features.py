@@ -128,7 +128,12 @@ def _edits(batch: QueryBatch, candidates: Candidates) -> list[Column]:
     phrases = candidates.phrase
     cores = batch.tokens.slices(batch.core.first, batch.core.stop).gather(candidates.query)
     size, core_size = ints(phrases.str.len_chars()), ints(cores.str.len_chars())
-    common = process.cpdist(phrases.to_list(), cores.to_list(), scorer=LCSseq.similarity, dtype=np.int64)
+    # Where one holds the other, they have all of the shorter in common.
+    common = np.minimum(size, core_size)
+    within = pl.lit(cores).str.contains(pl.lit(phrases), literal=True)
+    differ = np.flatnonzero(~_test(within | pl.lit(phrases).str.starts_with(pl.lit(cores))))
+    pairs = phrases.gather(differ).to_list(), cores.gather(differ).to_list()
+    common[differ] = process.cpdist(*pairs, scorer=LCSseq.similarity, dtype=np.int64)
     return [
         common == size,
         common == core_size,

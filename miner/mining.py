@@ -1,7 +1,6 @@
 """Choose at most one concept for each query."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -17,6 +16,7 @@ from miner.gate import gate_features
 from miner.languages import CHINESE, ENGLISH, OTHER, word_lists
 from miner.model import LanguageModel, MinerModel
 from miner.patterns import capture
+from miner.threads import one_blas_thread, side_by_side
 from miner.vocabulary import PUNCTUATION
 
 FINDINGS = pl.Schema(
@@ -44,14 +44,14 @@ USER_PATTERN_SCORE = 0.8
 UNFILTERED_ALIGNMENT_SCORE = 0.4
 
 # Arrays of this many queries' tokens stay small, and two batches can run side by side.
-BATCH_SIZE = 12_000
+BATCH_SIZE = 13_000
 
 
 def mine(queries: pl.DataFrame, model: MinerModel) -> pl.DataFrame:
     """The finding for each row of `query` and `titles`. It depends on that row and the model alone."""
     rows = prepare(queries, model)
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), 4)) as pool:
-        found = list(pool.map(partial(_mine_batch, model=model), batches_of(rows)))
+    with one_blas_thread():
+        found = list(side_by_side(partial(_mine_batch, model=model), batches_of(rows)))
     findings = pl.concat([pl.DataFrame(schema={"index": pl.UInt32, **FINDINGS}), *found])
     every = pl.DataFrame({"index": pl.int_range(len(queries), dtype=pl.UInt32, eager=True)})
     return every.join(findings, on="index", how="left", maintain_order="left").select(

@@ -1,9 +1,27 @@
 """When two pieces of text count as the same, as expressions over whole columns."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 # Scripts written without spaces between words, as the inside of a character class.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+# Most texts are of ASCII, common Chinese and single spaces alone, which `tidy` leaves as they are.
+MAY_BE_UNTIDY = r"[^ -~\u4e00-\u9fff、。《》【】—]|  |^ | $"
+
+
+def change_matching(texts: pl.Series, pattern: str, change: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """The texts with a costly change made to those alone that hold the pattern."""
+    return change_where(texts, texts.str.contains(pattern), change)
+
+
+def change_where(texts: pl.Series, wanted: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    places = wanted.arg_true()
+    if places.is_empty():
+        return texts
+    return texts.clone().scatter(
+        places, texts.gather(places).to_frame().select(change(pl.first())).to_series()
+    )
 
 
 def tidy(text: pl.Expr) -> pl.Expr:
@@ -20,6 +38,13 @@ def tidy(text: pl.Expr) -> pl.Expr:
 def fold(text: pl.Expr) -> pl.Expr:
     """Tidy, lower-case text with plain quotes."""
     return tidy(text).str.to_lowercase().str.replace_many(list("’‘“”⁄"), list("''\"\"/"))
+
+
+def fold_column(texts: pl.Series) -> pl.Series:
+    """The same as `fold`, and quicker where there are many texts."""
+    return change_matching(
+        change_matching(texts, MAY_BE_UNTIDY, fold), "[A-Z]", lambda text: text.str.to_lowercase()
+    )
 
 
 def squeeze(folded: pl.Expr) -> pl.Expr:

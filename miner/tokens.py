@@ -80,21 +80,25 @@ def tokenize(texts: pl.Series, segment: Segmenter = chinese.segment) -> Tokens:
 
 def _split_chunks(chunks: pl.Series, segment: Segmenter) -> tuple[Ints, pl.Series, Ints, Ints]:
     """Word ids, the vocabulary, each word's offset in its chunk, and the chunks' bounds."""
-    pieces = chunks.str.extract_all(_PIECE).explode().drop_nulls()
+    piece, pieces = encode(chunks.str.extract_all(_PIECE).explode().drop_nulls())
     sizes = ints(pieces.str.len_chars())
-    starts = bounds_of(sizes)[:-1]
     unspaced = pieces.str.contains(rf"^[{UNSPACED}]").to_numpy()
     whole = ~unspaced & ~pieces.str.contains(r"^\s").to_numpy()
 
-    # Offsets count through all chunks laid end to end, so that one sort interleaves both kinds of word.
+    # The words of the distinct pieces: first those that are one word, then those that are cut.
     cut = segment(pieces.filter(unspaced)) if unspaced.any() else pieces.clear()
-    cut_starts = ranges(starts[unspaced], sizes[unspaced])[bounds_of(ints(cut.str.len_chars()))[:-1]]
-    starts = np.concatenate((starts[whole], cut_starts))
-    order = np.argsort(starts, kind="stable")
     words, vocabulary = encode(pl.concat([pieces.filter(whole), cut.alias(pieces.name)]))
+    laid_out = np.concatenate((np.flatnonzero(whole), np.flatnonzero(unspaced)))
+    word_starts = bounds_of(ints(vocabulary.str.len_chars())[words])
+    word_bounds = np.searchsorted(word_starts, bounds_of(sizes[laid_out]))
+    first, counts = np.zeros((2, len(pieces)), dtype=np.int64)
+    first[laid_out], counts[laid_out] = word_bounds[:-1], np.diff(word_bounds)
 
-    starts = starts[order]
+    # Offsets count through all chunks laid end to end.
+    first, counts = first[piece], counts[piece]
+    picked = ranges(first, counts)
+    starts = word_starts[picked] + np.repeat(bounds_of(sizes[piece])[:-1] - word_starts[first], counts)
     chunk_starts = bounds_of(ints(chunks.str.len_chars()))
     chunk_bounds = np.searchsorted(starts, chunk_starts)
     offsets = starts - np.repeat(chunk_starts[:-1], np.diff(chunk_bounds))
-    return words[order], vocabulary, offsets, chunk_bounds
+    return words[picked], vocabulary, offsets, chunk_bounds

@@ -8,9 +8,9 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from miner.arrays import bounds_of
-from miner.text import query_key
-from streaming.numbering import number_rows
+from miner.arrays import bounds_of, encode, ints
+from miner.numbering import number_rows
+from miner.text import change_matching, fold_column, squeeze
 from streaming.users import user_tokens
 
 TEXTS = ["query", "title", "document"]
@@ -40,7 +40,9 @@ class ClickBatch:
             day=pl.col("time").dt.date(),
             user=user_tokens(clicks["user"], user_key) if user_key else pl.lit(None, pl.Int64),
         )
-        return cls(pairs.with_columns(key=query_key(pl.col("query"))), rows)
+        spelling, spellings = encode(pairs["query"])
+        keys = change_matching(fold_column(spellings), " ", squeeze)
+        return cls(pairs.with_columns(key=keys.gather(spelling)), rows)
 
     def from_source(
         self, source: str | pl.Expr, *, has_users: bool, holds_totals: bool = False
@@ -74,10 +76,15 @@ class ClickBatch:
 
     def parts(self, most_queries: int) -> Iterator["ClickBatch"]:
         """The batch shared out by query, in parts of about equal size."""
-        numbers, first_rows = number_rows(self.pairs.select("key"))
-        count = math.ceil(len(first_rows) / most_queries)
+        numbers, keys = encode(self.pairs["key"])
+        count = math.ceil(len(keys) / most_queries)
+        if count == 1:
+            yield self
+            return
+        # Neighbouring keys are of one language, and go to the same pages of a store.
+        part_of_pair = ((ints(keys.rank("ordinal")) - 1) * count // max(len(keys), 1))[numbers]
         for part in range(count):
-            yield self.with_pairs(pl.Series(numbers * count // len(first_rows) == part))
+            yield self.with_pairs(pl.Series(part_of_pair == part))
 
     def since(self, first_day: date) -> "ClickBatch":
         """Without the rows of earlier days. Undated rows stay."""

@@ -15,11 +15,11 @@ from streaming.counts import add_up, unpack, with_audience
 from streaming.decisions import DECISIONS, follow_merges
 from streaming.history import DAY_COUNTS, histories
 from streaming.priorities import with_priorities
-from streaming.publishing import IS_PUBLIC, SERVED, with_status
+from streaming.publishing import IS_PUBLIC, REASONS, SERVED, with_status
 from streaming.queries import QUERIES
 from streaming.revisions import mark_changed
 from streaming.rules import read_rules
-from streaming.store import ABSENT, Collection, Store
+from streaming.store import ABSENT, Collection, Store, Where
 
 STRINGS = pl.List(pl.String())
 
@@ -91,7 +91,16 @@ class Families:
 
     def members(self, queries: pl.DataFrame) -> pl.DataFrame:
         """Those query records that belong to one of the concepts, with its `root`."""
-        return queries.join(self.ids.rename({"key": "concept_id"}), on="concept_id")
+        root = pl.col("concept_id").replace_strict(self.ids["key"], self.ids["root"], default=None)
+        return queries.with_columns(root=root.cast(pl.String)).drop_nulls("root")
+
+
+def count_by_reason(store: Store) -> dict[str, int]:
+    counts = {
+        reason: store.count(CONCEPTS, [Where("status", "==", status), Where("reason", "==", reason)])
+        for reason, (status, _) in REASONS.items()
+    }
+    return {reason: count for reason, count in counts.items() if count}
 
 
 def read_families(store: Store, ids: pl.Series) -> Families:

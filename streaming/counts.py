@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from miner.numbering import number_rows
 from streaming.batch import ClickBatch
-from streaming.numbering import number_rows
 from streaming.users import count_users, merge_sketches
 
 COUNT = pl.Struct(

@@ -1,14 +1,16 @@
 """Feeds the ingest loop from files. All are read before a click is stored, so a bad one changes nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import chain
 
 import polars as pl
 
 from miner.clicks import ClickSource
 from miner.errors import ConceptMineError
+from miner.threads import one_blas_thread, side_by_side
 from streaming.batch import ClickBatch
 from streaming.documents import save_titles
 from streaming.ingest import Progress, absorb, draft_batch, no_progress, settle
@@ -25,6 +27,8 @@ from streaming.window import record_traffic
 # Texts repeat, and each is handled once in a chunk, so chunks are as large as memory comfortably allows.
 CHUNK_ROWS = 1_000_000
 CHUNK_BYTES = 200_000_000
+# Parts of this many queries are mined and stored side by side, so that one is written while another is mined.
+PART_QUERIES = 13_000
 
 OUTCOME = pl.Schema(
     {
@@ -84,6 +88,16 @@ class Ingested:
     """Those of days that a stream has already deleted from the store."""
 
 
+@dataclass(frozen=True)
+class _Part:
+    """The clicks of some queries and their drafted records, waiting in the spool."""
+
+    clicks: Callable[[], ClickBatch]
+    draft: Callable[[], Draft]
+    rows: int
+    new_queries: int
+
+
 def ingest_files(
     store: Store,
     sources: Sequence[ClickSource],
@@ -99,32 +113,47 @@ def ingest_files(
         if titles is not None:
             save_titles(store, titles)
 
-        def batches() -> Iterator[ClickBatch]:
-            return spool.batches(lambda number, batch: logs[number].label(batch))
-
         # The model learns from all the logs before any query is mined.
         progress("Learning from the log", 0, None)
-        drafts, new_queries = [], 0
-        for batch in batches():
-            draft = draft_batch(store, batch)
-            new_queries += int(draft.records["version"].eq(ABSENT).sum())
-            drafts.append((spool.keep(draft.records), draft.rules))
-        refreshed = refresh_if_doubled(store, new_queries, (Draft(load(), rules) for load, rules in drafts))
-
-        outcomes = [pl.DataFrame(schema=OUTCOME)]
-        done, total = 0, sum(log.fingerprint.rows - log.repeated_rows for log in logs)
-        for batch, (load, rules) in zip(batches(), drafts, strict=True):
-            progress("Mining", done, total)
-            outcomes.append(absorb(store, batch, Draft(load(), rules)).select(OUTCOME.names()))
-            done += len(batch.rows)
+        labelled = spool.batches(lambda number, batch: logs[number].label(batch))
+        batches = [_draft(store, batch, spool) for batch in labelled]
+        new_queries = sum(part.new_queries for part in chain(*batches))
+        refreshed = refresh_if_doubled(store, new_queries, (part.draft() for part in chain(*batches)))
+        outcomes = [pl.DataFrame(schema=OUTCOME), *_absorb(store, batches, progress)]
     settle(store, progress)
     queries = pl.concat(outcomes)
-    if len(drafts) > 1:
+    if len(batches) > 1:
         # A query with millions of rows may have come in several batches.
         queries = queries.with_columns(pl.col("new_rows").sum().over("key")).unique("key", keep="last")
     cut_off = read_rules(store).cut_off
     expired = sum(rows for log in logs for day, rows in log.rows_by_day.items() if day < cut_off)
     return Ingested(logs, queries, refreshed, expired)
+
+
+def _draft(store: Store, batch: ClickBatch, spool: Spool) -> list[_Part]:
+    def part_of(clicks: ClickBatch) -> _Part:
+        draft = draft_batch(store, clicks)
+        records, rules = spool.keep(draft.records), draft.rules
+        new_queries = int(draft.records["version"].eq(ABSENT).sum())
+        return _Part(
+            spool.keep_clicks(clicks), lambda: Draft(records(), rules), len(clicks.rows), new_queries
+        )
+
+    return list(side_by_side(part_of, batch.parts(PART_QUERIES)))
+
+
+def _absorb(store: Store, batches: list[list[_Part]], progress: Progress) -> Iterator[pl.DataFrame]:
+    def outcome_of(part: _Part) -> pl.DataFrame:
+        return absorb(store, part.clicks(), part.draft()).select(OUTCOME.names())
+
+    done, total = 0, sum(part.rows for part in chain(*batches))
+    progress("Mining", done, total)
+    with one_blas_thread():
+        # The parts of a batch share no query, but two batches may.
+        for parts in batches:
+            for part, outcome in zip(parts, side_by_side(outcome_of, parts), strict=True):
+                progress("Mining", done := done + part.rows, total)
+                yield outcome
 
 
 def _read(store: Store, source: ClickSource, number: int, spool: Spool, progress: Progress) -> Log:

@@ -8,20 +8,27 @@ from streaming.publishing import SERVED
 from streaming.revisions import revision_of
 from streaming.state import read_state, update_state
 from streaming.store import ABSENT, Store, Where, read_all
-from tagger.hierarchy import shared_heads
 
 _FOUND_AT = "heads revision"
+# The heads of this many concepts are found in under half a second.
+SMALL_LIBRARY = 10_000
 
 
-def refresh_heads(store: Store) -> None:
-    """It reads the whole library if that has changed, which is why mining leaves it to those who need it."""
+def refresh_heads(store: Store, *, if_quick: bool = False) -> None:
+    """It reads the whole library if that has changed. Callers that do not themselves pass `if_quick`."""
     revision = revision_of(store, "library")
     if read_state(store, _FOUND_AT, "")[0] == revision:
         return
     store.catch_up(CONCEPTS)
+    served = [Where("status", "in", list(SERVED))]
+    if if_quick and store.count(CONCEPTS, served) > SMALL_LIBRARY:
+        return
+
+    from tagger.hierarchy import shared_heads
+
     names = [
         name
-        for records in store.scan(CONCEPTS, [Where("status", "in", list(SERVED))])
+        for records in store.scan(CONCEPTS, served)
         for name in records.filter(pl.col("reason") != "head")["concept"].to_list()
     ]
     phrases = pl.Series("head", sorted(shared_heads(names)), dtype=pl.String)

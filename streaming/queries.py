@@ -7,8 +7,10 @@ import polars as pl
 
 from miner.mining import THRESHOLD, mine
 from miner.model import MinerModel
+from miner.numbering import HASH_SEED
 from miner.queries import top_titles
 from streaming.batch import ClickBatch
+from streaming.checksums import checksums
 from streaming.counts import (
     COUNT,
     IDENTIFYING,
@@ -22,7 +24,6 @@ from streaming.counts import (
 )
 from streaming.documents import LACKS_TITLE, with_titles
 from streaming.identity import concept_ids
-from streaming.numbering import HASH_SEED, checksums
 from streaming.rules import Rules
 from streaming.store import ABSENT, Collection, Store
 from streaming.totals import is_replaced

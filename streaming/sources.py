@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from streaming.batch import TEXTS, ClickBatch
-from streaming.numbering import checksums, scramble
+from streaming.checksums import checksums, scramble
 from streaming.state import read_state, write_state
 from streaming.store import ABSENT, Collection, Store, keys_of
 

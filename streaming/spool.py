@@ -5,6 +5,7 @@ On disk they are shared out by query, so that a query is mined and written once 
 
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -36,6 +37,7 @@ class Spool(ExitStack):
         self._held: list[_Piece] = []
         self._shares: list[list[_Piece]] = [[] for _ in range(SHARES)]
         self._file: BinaryIO | None = None
+        self._lock = threading.Lock()
 
     def add(self, log: int, batch: ClickBatch) -> None:
         self._held.append(_Piece(log, len(batch.rows), len(batch.pairs), lambda: batch))
@@ -54,9 +56,21 @@ class Spool(ExitStack):
         """Hold a frame where the clicks are held. Returns the function that gives it back."""
         if self._file is None:
             return lambda: frame
-        start = self._file.seek(0, os.SEEK_END)
-        size = self._file.write(frame.write_ipc(None).getbuffer())
-        return partial(_read_frame, self._file, start, size)
+        stored = frame.write_ipc(None).getbuffer()
+        with self._lock:
+            start = self._file.seek(0, os.SEEK_END)
+            size = self._file.write(stored)
+        return partial(self._read, self._file, start, size)
+
+    def keep_clicks(self, batch: ClickBatch) -> Callable[[], ClickBatch]:
+        pairs, rows = self.keep(batch.pairs), self.keep(batch.rows)
+        return lambda: ClickBatch(pairs(), rows())
+
+    def _read(self, file: BinaryIO, start: int, size: int) -> pl.DataFrame:
+        with self._lock:
+            file.seek(start)
+            stored = file.read(size)
+        return pl.read_ipc(stored)
 
     def _groups(self) -> Iterator[list[_Piece]]:
         group: list[_Piece] = []
@@ -77,19 +91,10 @@ class Spool(ExitStack):
         rows_by_share = rows.partition_by("share", as_dict=True, include_key=False)
         for (share,), its_pairs in pairs.partition_by("share", as_dict=True, include_key=False).items():
             its_rows = rows_by_share[(share,)]
-            load = partial(_load_batch, self.keep(its_pairs), self.keep(its_rows))
+            load = self.keep_clicks(ClickBatch(its_pairs, its_rows))
             self._shares[share].append(_Piece(piece.log, len(its_rows), len(its_pairs), load))
 
 
 def _fit(pieces: list[_Piece]) -> bool:
     rows, pairs = sum(piece.rows for piece in pieces), sum(piece.pairs for piece in pieces)
     return rows <= BATCH_ROWS and pairs <= BATCH_PAIRS
-
-
-def _read_frame(file: BinaryIO, start: int, size: int) -> pl.DataFrame:
-    file.seek(start)
-    return pl.read_ipc(file.read(size))
-
-
-def _load_batch(pairs: Callable[[], pl.DataFrame], rows: Callable[[], pl.DataFrame]) -> ClickBatch:
-    return ClickBatch(pairs(), rows())

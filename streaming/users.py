@@ -12,8 +12,8 @@ import secrets
 import numpy as np
 import polars as pl
 
-from miner.arrays import Ints, bounds_of, ints
-from streaming.numbering import checksums, number_rows, scramble
+from miner.arrays import Ints, as_lists, encode, first_of_each, heads_of_each, ints
+from streaming.checksums import checksums, scramble
 from streaming.state import read_state, update_state
 from streaming.store import Store
 
@@ -36,8 +36,7 @@ def has_seen_users(store: Store) -> bool:
 
 def user_tokens(users: pl.Series, key: bytes) -> pl.Series:
     """The token of each user id. Null stays null."""
-    numbers, first_rows = number_rows(users.to_frame())
-    distinct = users.gather(first_rows)
+    numbers, distinct = encode(users)
     keyed = hashlib.blake2s(key=key, digest_size=HASH_BITS // 8)
 
     def digest(user: bytes) -> bytes:
@@ -55,13 +54,9 @@ def merge_sketches(sketches: pl.Series, groups: Ints, group_count: int) -> pl.Se
     """One sketch for each group, from any lists of tokens and the group of each list."""
     tokens = ints(sketches.explode().drop_nulls())
     pairs = np.sort(np.repeat(groups, ints(sketches.list.len())) << TOKEN_BITS | tokens)
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    sizes = np.bincount(pairs >> TOKEN_BITS, minlength=group_count)
-    kept = pairs[np.arange(len(pairs)) - np.repeat(bounds_of(sizes)[:-1], sizes) < SKETCH_SIZE]
-    members = pl.DataFrame({"group": kept >> TOKEN_BITS, "users": kept & (2**TOKEN_BITS - 1)})
-    merged = members.set_sorted("group").group_by("group", maintain_order=True).agg("users")["users"]
-    rows = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, len(merged))
-    return merged.append(pl.Series([[]], dtype=pl.List(pl.Int64))).gather(rows)
+    pairs = pairs[first_of_each(pairs)]
+    kept = pairs[heads_of_each(pairs >> TOKEN_BITS, SKETCH_SIZE)]
+    return as_lists(pl.Series(kept & (2**TOKEN_BITS - 1)), kept >> TOKEN_BITS, group_count).alias("users")
 
 
 def count_users(sketches: pl.Series) -> pl.Series:

@@ -27,8 +27,5 @@ def settings_of(context: typer.Context, **options: object) -> "Settings":
 
 def library_of(context: typer.Context) -> "Library":
     from conceptmine.library import Library
-    from streaming.heads import refresh_heads
 
-    library = Library(settings_of(context).store)
-    refresh_heads(library.store)
-    return library
+    return Library(settings_of(context).store)

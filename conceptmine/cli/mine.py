@@ -68,7 +68,6 @@ def mine(
 
     from conceptmine import mining
     from conceptmine.export import atomic_file, write_rows
-    from conceptmine.library import Library
 
     with atomic_file(out) if out else nullcontext() as file, progress_bar() as progress:
         result = mining.mine(
@@ -84,6 +83,8 @@ def mine(
         if out and file:
             write_rows(result.findings, file, out.suffix)
     if out is None:
+        from conceptmine.library import Library
+
         with Library(settings.store) as library:
             show_concepts(library.list_concepts(limit=TOP_CONCEPTS))
     tell_summary(result.summary)

@@ -1,6 +1,5 @@
 """From the fields of a log as they were written to clicks, and to a cause for each row that is none."""
 
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,6 +7,7 @@ from functools import partial
 
 import polars as pl
 
+from miner.arrays import encode
 from miner.clicks import CLICKS
 from miner.logs.counts import parse_counts
 from miner.logs.options import ReadOptions
@@ -15,7 +15,7 @@ from miner.logs.rows import EXAMPLE_CHARACTERS, LINE, fault_frame
 from miner.logs.times import TIME, parse_times
 from miner.logs.urls import canonical_urls
 from miner.privacy import are_private, is_private, mask
-from miner.text import tidy
+from miner.text import MAY_BE_UNTIDY, change_matching, tidy
 
 MAX_QUERY_CHARACTERS = 1_000
 MAX_TITLE_CHARACTERS = 2_000
@@ -35,10 +35,7 @@ PLACEHOLDERS = ["", "(not set)", "(not provided)", "(other)"]
 NO_ID = [*PLACEHOLDERS, "-", "null", "NULL", "None", "\\N"]
 TOTAL_LABEL = r"(?i)^(?:(?:grand )?totals?|sum|总计|合计|總計|合計):?$"
 COLOUR_CODE = r"\x1b\[[0-9;]*m"
-# Most texts are of ASCII, common Chinese and single spaces alone, which `tidy` leaves as they are.
-_MAY_NEED_TIDYING = r"[^ -~\u4e00-\u9fff、。《》【】“”—]|  |^ | $"
 _REAL_TIMES = datetime(1971, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
-_SEED = secrets.randbits(32)
 
 COUNTS = ("clicks", "searches", "impressions")
 TIMES = ("time", "date")
@@ -115,17 +112,13 @@ def _once_each(values: pl.Series, parse: Callable[[pl.Series], pl.DataFrame]) ->
     values = values.cast(pl.String)
     if not values.count():
         return parse(values.clear()).clear(len(values))
-    # A seeded 64-bit hash tells texts apart at a quarter of the cost of comparing them.
-    hashes = values.hash(_SEED).to_frame("hash")
-    firsts = hashes["hash"].arg_unique()
-    places = hashes.join(hashes[firsts].with_row_index(), on="hash", how="left", maintain_order="left")
-    return parse(values.gather(firsts))[places["index"]]
+    numbers, distinct = encode(values)
+    return parse(distinct)[numbers]
 
 
 def _tidy_texts(texts: pl.Series) -> pl.DataFrame:
-    untidy = texts.str.contains(_MAY_NEED_TIDYING).arg_true()
-    tidied = texts.gather(untidy).to_frame().select(tidy(pl.first().str.replace_all(COLOUR_CODE, "")))
-    values = texts.clone().scatter(untidy, tidied.to_series()).to_frame("value")
+    tidied = change_matching(texts, MAY_BE_UNTIDY, lambda text: tidy(text.str.replace_all(COLOUR_CODE, "")))
+    values = tidied.to_frame("value")
     return values.select(pl.when(~pl.col("value").is_in(PLACEHOLDERS)).then("value"))
 
 

@@ -26,9 +26,10 @@ from miner.logs.rows import (
     record,
 )
 from miner.logs.times import orders_shown
+from miner.threads import side_by_side
 
 # Work is done once for each distinct text of a batch, so large batches save time.
-BATCH_ROWS = 450_000
+BATCH_ROWS = 150_000
 BATCH_BYTES = 128 << 20
 
 
@@ -83,8 +84,8 @@ class LogSource:
         if self.query_records is not None:
             fields = self.query_records.join(self.name, fields)
         is_empty = True
-        for batch in _in_batches(fields):
-            cleaned = self._clean(batch)
+        for batch, as_read in side_by_side(self._clean, _in_batches(fields)):
+            cleaned = self._with_dates_settled(batch, as_read)
             record(report, self._place, cleaned.dropped)
             if not cleaned.clicks.is_empty():
                 is_empty = False
@@ -126,12 +127,14 @@ class LogSource:
     def _prepared(self, rows: Rows) -> pl.DataFrame:
         return self.layout.prepare(rows.pick(self.layout.names)).with_columns(offset=LINE)
 
-    def _clean(self, fields: pl.DataFrame) -> Cleaned:
-        cleaned = clean(fields, self.options)
+    def _clean(self, fields: pl.DataFrame) -> tuple[pl.DataFrame, Cleaned]:
+        return fields, clean(fields, self.options)
+
+    def _with_dates_settled(self, fields: pl.DataFrame, cleaned: Cleaned) -> Cleaned:
         ambiguous = cleaned.dropped.filter(pl.col("cause") == AMBIGUOUS_DATE)
         if ambiguous.is_empty():
             return cleaned
-        order = self._date_order()
+        order = self.options.date_order or self._date_order()
         if order is None:
             line, _, example = ambiguous.row(0)
             raise ConceptMineError(

@@ -3,12 +3,11 @@
 import io
 import warnings
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from miner.arrays import Bools, Floats, Ints
+from miner.threads import one_blas_thread
 from tagger.keyphrases.features import Features, as_matrix
 from tagger.keyphrases.keys import Keys, KeySet, Tally, at_places, in_document
 from tagger.keyphrases.signals import Signals
@@ -64,8 +63,7 @@ class Filter:
     def log_odds(self, features: Features) -> Floats:
         signals = features.signals | _recall(self.records, features)
         odds = np.empty(len(features), dtype=np.float32)
-        # On products this small, more threads only spin.
-        with _thread_pools().limit(limits=1):
+        with one_blas_thread():
             for start in range(0, len(features), BLOCK):
                 inputs = np.array([signals[name][start : start + BLOCK] for name in self.inputs])
                 hidden = self.hidden @ inputs.clip(*self.limits[..., None], out=inputs)
@@ -92,11 +90,6 @@ class Filter:
             weights = (arrays[name] for name in ("limits", "hidden", "hidden_bias", "output", "output_bias"))
             sizes = int(arrays["documents"]), int(arrays["gold_phrases"])
             return cls(*sizes, records, tuple(arrays["inputs"].tolist()), *weights)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def fit_filter(features: Features, gold: Bools, document: Ints) -> Filter:
@@ -129,7 +122,7 @@ def _fit_network(inputs: Floats, gold: Bools, seed: int) -> tuple[Floats, Floats
 
     epochs = min(max(EPOCHS, MIN_ROWS_SEEN // len(gold)), 200)
     network = MLPClassifier((HIDDEN_UNITS,), alpha=PENALTY, max_iter=epochs, random_state=seed)
-    with warnings.catch_warnings(), _thread_pools().limit(limits=1):
+    with warnings.catch_warnings(), one_blas_thread():
         # Stopping early is meant: it keeps the network from learning the documents by heart.
         warnings.simplefilter("ignore", ConvergenceWarning)
         network.fit(inputs, gold)

@@ -39,6 +39,18 @@ def test_a_log_larger_than_memory_gives_the_same(
 
 
 @pytest.mark.parametrize("seed", range(3))
+def test_parts_mined_side_by_side_give_the_same(
+    store, new_store, ingest, random_clicks, contents, monkeypatch, seed
+):
+    logs, other = [random_clicks(seed), random_clicks(seed + 10)], new_store()
+    expected = [ingest(other, log).queries.sort("key") for log in logs]
+    monkeypatch.setattr("streaming.files.PART_QUERIES", 1)
+    for log, queries in zip(logs, expected, strict=True):
+        assert ingest(store, log).queries.sort("key").equals(queries)
+    assert contents(other) == contents(store)
+
+
+@pytest.mark.parametrize("seed", range(3))
 def test_a_stream_that_repeats_itself_gives_what_the_file_gives(
     store, new_store, ingest, random_clicks, contents, seed
 ):

@@ -61,8 +61,10 @@ def _simplified() -> dict[str, str]:
 
 
 @cache
-def traditional(words: tuple[str, ...]) -> list[str]:
-    from opencc import OpenCC
-
-    spellings: list[str] = OpenCC("s2t").convert("\n".join(words)).split("\n")
-    return spellings
+def in_either_script(word: str) -> str:
+    """A regular expression for a word that is given in Simplified characters."""
+    forms = {character: character for character in word}
+    for old, new in _simplified().items():
+        if new in forms:
+            forms[new] += old
+    return "".join(f"[{forms[character]}]" for character in word)
