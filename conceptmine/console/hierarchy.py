@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 import polars as pl
-from fastapi import Query, Request
+from fastapi import Depends, Query, Request
 from fastapi.responses import Response
 
 from conceptmine.console.rendering import ROWS, PageNumber, page_router, render
@@ -24,6 +24,8 @@ NARROWER_SHOWN = 8
 ENTITIES_SHOWN = 30
 TOPICS_SHOWN = 60
 NO_TOPIC = ""
+# A request waits for the first hierarchy nearly as long as a usual proxy waits for its reply.
+FIRST_WAIT_SECONDS = 55
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,11 @@ def current_names(store: Store, places: dict[str, Place]) -> dict[str, str]:
     return served_names(store, keys_of(*ids))
 
 
-@router.get("/hierarchy")
+async def await_hierarchy(request: Request) -> None:
+    await summary_of(request, "hierarchy").first_try(FIRST_WAIT_SECONDS)
+
+
+@router.get("/hierarchy", dependencies=[Depends(await_hierarchy)])
 def show_hierarchy(
     request: Request,
     service: CurrentService,

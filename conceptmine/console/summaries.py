@@ -1,5 +1,6 @@
 """Figures that take a pass over the library. They are worked out in the background, and not for a request."""
 
+import asyncio
 import logging
 import threading
 import time
@@ -26,6 +27,7 @@ PAUSE_SECONDS = 10
 BUSY_SHARE = 0.05
 # For this long after the service starts, a page waits for its figures.
 STARTING_SECONDS = 10
+LOOK_SECONDS = 0.1
 
 
 class Dated(NamedTuple, Generic[Value]):
@@ -59,6 +61,12 @@ class Summary(Generic[Value]):
         # One that is still at work ends with the process.
         self._keeper.join(1)
         self._library.close()
+
+    async def first_try(self, seconds: float) -> None:
+        """Wait for it without taking one of the threads that other requests need."""
+        deadline = time.monotonic() + seconds
+        while not self._tried.is_set() and time.monotonic() < deadline:
+            await asyncio.sleep(LOOK_SECONDS)
 
     def get(self) -> Dated[Value]:
         self._tried.wait(self._started + STARTING_SECONDS - time.monotonic())

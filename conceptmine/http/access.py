@@ -43,9 +43,11 @@ class Tokens:
             for token in map(str.strip, secret.get_secret_value().split(",") if secret else []):
                 self._add(token, role)
         self.required = bool(self._roles)
-        if not self.required and not is_loopback(settings.host):
+        # A further name means a proxy or a tunnel, which brings others to the loopback address.
+        name = settings.allowed_hosts.strip() if is_loopback(settings.host) else settings.host
+        if name and not self.required:
             raise ConceptMineError(
-                f"Other machines can reach {settings.host}, so the service needs a token. Set "
+                f"Other machines can reach {name}, so the service needs a token. Set "
                 f"CONCEPTMINE_READ_TOKEN for applications and CONCEPTMINE_CURATOR_TOKEN for people. "
                 f"{MAKE_ONE}"
             )

@@ -20,6 +20,9 @@ OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics", "/sign-in", "/sign-ou
 OPEN_FOLDER = "/static/"
 # No other site can register a name like these. Compose and Kubernetes give them to services.
 CLUSTER_NAMES = ("*.svc", "*.cluster.local", "*.internal")
+# A proxy on this machine makes anyone's request come from the loopback address.
+PROXY_HEADERS = frozenset({b"forwarded", b"via", b"x-forwarded-for", b"x-forwarded-host", b"x-real-ip"})
+NO_TOKEN_SET = "The service has no token, so it answers only its own machine. Set CONCEPTMINE_READ_TOKEN."
 
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -63,7 +66,8 @@ class Guard:
         if not self._tokens.required:
             # Another server may have been told to run this application on any address.
             address = scope.get("server")
-            return Role.CURATOR if address and is_loopback(address[0]) else Role.NOBODY
+            is_local = address and is_loopback(address[0]) and PROXY_HEADERS.isdisjoint(headers)
+            return Role.CURATOR if is_local else Role.NOBODY
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() == b"bearer":
             return self._tokens.role_of_token(token.strip())
@@ -77,7 +81,7 @@ class Guard:
         if scope["method"] not in ("GET", "HEAD") and _is_from_another_site(headers):
             return _refuse(403, "A page of another site may not send this request.")
         if scope["role"] == Role.NOBODY and path not in OPEN_PATHS and not path.startswith(OPEN_FOLDER):
-            return _ask_for_token(scope, headers)
+            return _ask_for_token(scope, headers) if self._tokens.required else _refuse(401, NO_TOKEN_SET)
         length = headers.get(b"content-length", b"")
         if length.isdigit() and int(length) > MAX_REQUEST_BYTES:
             return _refuse(413, TOO_LARGE)

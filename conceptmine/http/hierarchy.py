@@ -3,9 +3,9 @@
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 
-from conceptmine.console.hierarchy import NO_TOPIC, Hierarchy
+from conceptmine.console.hierarchy import NO_TOPIC, Hierarchy, await_hierarchy
 from conceptmine.console.summaries import summary_of
 from conceptmine.discover.relations import served_names
 from conceptmine.http.concepts import PAGE, Limit, Name, Offset, next_offset, visible
@@ -14,7 +14,7 @@ from conceptmine.http.service import service_of
 from miner.logs.cleaning import MAX_TITLE_CHARACTERS
 from streaming.store import keys_of
 
-router = APIRouter(prefix="/v1", tags=["Hierarchy"])
+router = APIRouter(prefix="/v1", tags=["Hierarchy"], dependencies=[Depends(await_hierarchy)])
 
 
 class Topic(msgspec.Struct):

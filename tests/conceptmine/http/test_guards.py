@@ -61,13 +61,24 @@ def test_an_old_and_a_new_token_work_side_by_side(start):
     assert [response.status_code for response in statuses] == [200, 200, 401]
 
 
-def test_a_changed_host_name_is_refused(start):
-    client = start(allowed_hosts="https://concepts.example.com/, *.shop.example")
+def test_a_changed_host_name_is_refused(start_as):
+    client = start_as("read", allowed_hosts="https://concepts.example.com/, *.shop.example")
     allowed = ["localhost:8000", "127.0.0.1", "[::1]:80", "Concepts.Example.com:443", "a.shop.example"]
-    refused = ["other.example", "localhost.other.example", "127.0.0.1.other.example", "api", ""]
+    refused = ["other.example", "localhost.other.example", "127.0.0.1.other.example"]
     for host in allowed + refused:
         status = client.get("/v1/concepts", headers={"Host": host}).status_code
         assert status == (200 if host in allowed else 400), host
+
+
+def test_without_a_token_no_proxy_can_let_others_in(start):
+    client = start()
+    assert client.get("/v1/concepts").status_code == 200
+    assert client.get("/v1/concepts", headers={"X-Forwarded-For": "192.0.2.7"}).status_code == 401
+    assert [client.get("/v1/concepts", headers={"Host": host}).status_code for host in ("api", "")] == [
+        400
+    ] * 2
+    with pytest.raises(ConceptMineError, match="needs a token"):
+        start(allowed_hosts="concepts.example.com")
 
 
 def test_with_tokens_the_names_of_a_cluster_need_no_setting(start_as):

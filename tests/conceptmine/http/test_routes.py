@@ -4,6 +4,7 @@ import pytest
 
 from conceptmine import Engine, import_taxonomy, tag
 from streaming.store import StoreUnavailable
+from streaming.taxonomy import read_taxonomy
 
 ARTICLES = [
     {"id": "1", "title": "Five Hybrid Cars Tested", "topic": "cars"},
@@ -71,6 +72,15 @@ def test_the_hierarchy_is_walked_from_topics_to_entities(client):
     assert (top["concept"], names(place["narrower"])) == ("hybrid cars", ["small hybrid cars"])
     assert "Toyota Prius" in place["entities"]
     assert names(client.get("/v1/concepts/small hybrid cars/hierarchy").json()["broader"]) == ["hybrid cars"]
+
+
+@pytest.mark.parametrize("path", ["/v1/topics", "/hierarchy"])
+def test_a_request_waits_for_a_first_hierarchy_that_is_slow(start, monkeypatch, path):
+    monkeypatch.setattr("conceptmine.console.summaries.STARTING_SECONDS", 0)
+    monkeypatch.setattr(
+        "conceptmine.console.hierarchy.read_taxonomy", lambda store: time.sleep(0.5) or read_taxonomy(store)
+    )
+    assert start().get(path).status_code == 200
 
 
 def test_a_rising_concept_is_listed(start):
