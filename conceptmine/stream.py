@@ -17,6 +17,7 @@ from miner.logs import Inputs, ReadOptions, open_articles, open_logs
 from miner.logs.messages import check_options
 from streaming.endpoints import serving
 from streaming.events import log
+from streaming.expiry import why_held_back
 from streaming.ingest import Progress, no_progress
 from streaming.kafka.cluster import Cluster
 from streaming.kafka.options import StreamOptions
@@ -55,6 +56,8 @@ def run_stream(
     with ExitStack() as resources:
         resources.enter_context(serving(metrics, settings.metrics_host, settings.metrics_port))
         opened = resources.enter_context(open_store(settings.store))
+        if cause := why_held_back(opened, stream.window_days):
+            raise ConceptMineError(cause)
         titles = None
         if index is not None:
             from conceptmine.search.index import open_index
@@ -98,7 +101,14 @@ def replay(
 
     with closing(Cluster(config)) as cluster, closing(Writer(cluster)) as writer:
         cluster.ensure_topic(topic, partitions)
+        if not articles:
+            cluster.check_keeps_all(topic)
         sent = produce(writer, topic, batches(), rate, progress)
+    if writer.too_large:
+        raise ConceptMineError(
+            f"{writer.too_large:,} of {sent:,} messages were too large for {topic}. The others were sent. "
+            "The limits are the topic's max.message.bytes and -X max_request_size=BYTES."
+        )
     return ReplaySummary(topic, sent, [source.report for source in sources])
 
 

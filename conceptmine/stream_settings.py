@@ -1,6 +1,7 @@
 """The settings of `stream run` and `stream replay`, and of a long-running process's metrics."""
 
 import re
+import ssl
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -36,7 +37,8 @@ class StreamSettings(BaseModel):
     kafka_options: dict[str, Any] = Field(default_factory=dict, repr=False)
     """Any setting of kafka-python's consumer, producer or admin client."""
 
-    window_days: int = Field(30, ge=1, le=36_500)
+    window_days: int | None = Field(None, ge=1, le=36_500)
+    """None stands for 30, but deletes nothing that came from files."""
     batch_messages: int = Field(500_000, ge=1)
     """A query is written once in a batch, so a worker that is behind catches up sooner with large ones."""
     batch_seconds: float = Field(1.0, gt=0, le=60)
@@ -57,8 +59,6 @@ class StreamSettings(BaseModel):
         if not servers or not all(map(_is_broker, servers)):
             # It is not repeated, as someone may have put a password in it.
             raise ConceptMineError("Write Kafka's servers as HOST:PORT, with commas between several.")
-        if self.kafka_key_file and not self.kafka_cert_file:
-            raise ConceptMineError("Set CONCEPTMINE_KAFKA_CERT_FILE to the certificate of Kafka's key file.")
         if bool(self.kafka_username) != bool(self.kafka_password):
             raise ConceptMineError("Set both CONCEPTMINE_KAFKA_USERNAME and CONCEPTMINE_KAFKA_PASSWORD.")
         files = {
@@ -69,6 +69,7 @@ class StreamSettings(BaseModel):
         for path in files.values():
             if path and not path.is_file():
                 raise ConceptMineError(f"Cannot read {path}, which the settings name for Kafka's TLS.")
+        self._check_certificates()
         implied = "SASL_SSL" if self.kafka_username else "SSL" if any(files.values()) else "PLAINTEXT"
         return {
             "bootstrap_servers": servers,
@@ -79,6 +80,25 @@ class StreamSettings(BaseModel):
             **{name: str(path) for name, path in files.items() if path},
             **{name.replace(".", "_"): value for name, value in self.kafka_options.items()},
         }
+
+    def _check_certificates(self) -> None:
+        """kafka-python would take a bad file for a broker that is down."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        try:
+            if self.kafka_ca_file:
+                context.load_verify_locations(self.kafka_ca_file)
+        except OSError:
+            raise ConceptMineError(f"Cannot read a PEM certificate from {self.kafka_ca_file}.") from None
+        try:
+            if certificate := self.kafka_cert_file or self.kafka_key_file:
+                # Without a password, OpenSSL would ask for one on the terminal.
+                password = self.kafka_options.get("ssl_password", self.kafka_options.get("ssl.password", ""))
+                context.load_cert_chain(certificate, self.kafka_key_file, str(password))
+        except OSError:
+            raise ConceptMineError(
+                "CONCEPTMINE_KAFKA_CERT_FILE and CONCEPTMINE_KAFKA_KEY_FILE must hold a certificate and its "
+                "key, as PEM. For a key with a password, set the Kafka option ssl_password."
+            ) from None
 
 
 def _is_broker(server: str) -> bool:

@@ -1,28 +1,33 @@
 """Kafka: the way to its brokers, and the topics and the group that a worker uses."""
 
 import socket
-import ssl
-from collections.abc import Collection, Mapping
-from contextlib import closing
-from typing import Any
+from collections.abc import Collection
+from contextlib import closing, suppress
+from pathlib import Path
 
 from kafka.cluster import collect_hosts
 
 from conceptmine.checks.check import Check, Checks, failed
+from conceptmine.search.address import StoreUrl
 from conceptmine.settings import Settings
+from conceptmine.storage import open_store
+from conceptmine.storage.sqlite_file import is_blank
 from conceptmine.stream import stream_options
 from miner.errors import ConceptMineError
 from miner.logs import ReadOptions
+from streaming.kafka.bookmarks import STORE_ID, why_not_join
 from streaming.kafka.cluster import Cluster
+from streaming.state import read_state
 
 
 def check_kafka(settings: Settings, commands: Collection[str], timeout: float) -> Checks:
     options = stream_options(settings, ReadOptions())
     # The client must give up in time to say why.
     patience = timeout / 2
-    config = settings.kafka_config() | {"bootstrap_timeout_ms": patience * 1000}
+    config = settings.kafka_config()
+    config["bootstrap_timeout_ms"] = patience * 1000
     if not config.get("proxy_url"):
-        yield from _check_brokers(config, patience)
+        yield from _check_brokers(config["bootstrap_servers"], patience)
     with closing(Cluster(config)) as cluster:
         user = settings.kafka_username
         signed_in = f", as {user} by {config['sasl_mechanism']}" if user else ""
@@ -34,42 +39,29 @@ def check_kafka(settings: Settings, commands: Collection[str], timeout: float) -
             for topic in options.inputs():
                 if topic != replayed or cluster.describe_topic(topic):
                     yield _check_topic(cluster, topic, "READ", "stream run")
+            for topic in options.click_topics:
+                try:
+                    cluster.check_keeps_all(topic)
+                except ConceptMineError as error:
+                    yield failed(f"topic {topic}", error)
             for topic in options.outputs():
                 yield _check_topic(cluster, topic, "WRITE", "stream run")
-            yield _check_group(cluster, options.group)
+            yield _check_group(cluster, settings)
         if replayed:
             yield _check_topic(cluster, replayed, "WRITE", "stream replay")
 
 
-def _check_brokers(config: Mapping[str, Any], patience: float) -> Checks:
-    """kafka-python tries a broker until its time is up, and then gives no cause."""
-    brokers = collect_hosts(config["bootstrap_servers"], randomize=False)
-    causes = []
+def _check_brokers(servers: list[str], patience: float) -> Checks:
+    """kafka-python would go on trying them until its time is up."""
+    brokers, causes = collect_hosts(servers, randomize=False), []
     for host, port, _ in brokers:
-        if cause := _why_unreachable(host, port, config, patience / len(brokers)):
-            causes.append(f"Cannot reach the broker at {host}:{port}: {cause}.")
+        try:
+            socket.create_connection((host, port), patience / len(brokers)).close()
+        except OSError as error:
+            causes.append(f"Cannot reach the broker at {host}:{port}: {error.strerror or error}.")
     if len(causes) == len(brokers):
-        raise ConceptMineError(" ".join(causes))
+        raise ConceptMineError(f"{' '.join(causes)} Start it, or correct CONCEPTMINE_KAFKA_SERVERS.")
     yield from (Check("kafka", "note", cause) for cause in causes)
-
-
-def _why_unreachable(host: str, port: int, config: Mapping[str, Any], patience: float) -> str | None:
-    try:
-        with socket.create_connection((host, port), patience) as connection:
-            if config["security_protocol"].endswith("SSL") and not config.get("ssl_context"):
-                context = ssl.create_default_context(cafile=config.get("ssl_cafile"))
-                context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-                context.check_hostname = config.get("ssl_check_hostname", True)
-                context.wrap_socket(connection, server_hostname=host).close()
-    except ssl.SSLCertVerificationError as error:
-        advice = "For a private authority, set CONCEPTMINE_KAFKA_CA_FILE to its PEM file"
-        return f"its certificate is not trusted: {error.verify_message.rstrip('.')}. {advice}"
-    except (ssl.SSLError, ConnectionResetError):
-        # It may want a certificate from us, which the client will show.
-        return None
-    except OSError as error:
-        return f"{error.strerror or error}. Check CONCEPTMINE_KAFKA_SERVERS, and that it is running"
-    return None
 
 
 def _check_topic(cluster: Cluster, name: str, operation: str, command: str) -> Check:
@@ -90,8 +82,21 @@ def _check_topic(cluster: Cluster, name: str, operation: str, command: str) -> C
     return Check(subject, "ok", f"{command} may {operation.lower()} it. Partitions: {topic.partitions}.")
 
 
-def _check_group(cluster: Cluster, name: str) -> Check:
-    subject, group = f"group {name}", cluster.describe_group(name)
-    if not group.may_join:
+def _check_group(cluster: Cluster, settings: Settings) -> Check:
+    name = settings.kafka_group
+    subject = f"group {name}"
+    if not cluster.may_join(name, settings.click_topics()[0]):
         return Check(subject, "fix", "Add an ACL that allows this user Read on the group, for stream run.")
-    return Check(subject, "ok", f"stream run may join it. Members now: {group.members}.")
+    members = cluster.members_of(name)
+    # A store that cannot be read has a line of its own.
+    with suppress(ConceptMineError, OSError):
+        if members and (cause := why_not_join(name, members, _client_id(settings))):
+            return Check(subject, "fix", cause)
+    return Check(subject, "ok", f"stream run may join it. Members now: {len(members)}.")
+
+
+def _client_id(settings: Settings) -> str:
+    if not isinstance(settings.store, StoreUrl) and is_blank(Path(settings.store).expanduser()):
+        return ""
+    with open_store(settings.store) as store:
+        return read_state(store, STORE_ID, "")[0]

@@ -9,6 +9,7 @@ from conceptmine.checks.check import Check, Checks
 from conceptmine.checks.contents import check_contents
 from conceptmine.settings import Settings
 from conceptmine.storage import open_store
+from conceptmine.storage.mounts import is_on_network
 from conceptmine.storage.sqlite_file import check_path, is_blank
 
 # The log of one large batch takes about this much.
@@ -24,6 +25,9 @@ def check_sqlite_store(settings: Settings, *, is_streamed: bool) -> Checks:
     if barred := [each for each in needed if each.exists() and not os.access(each, os.R_OK | os.W_OK)]:
         yield Check("store", "fix", f"Let this user read and write {barred[0]}, or name another --store.")
         return
+    if is_on_network(path):
+        advice = "A local disk or a search server is faster, and needs no trust in the network's locks."
+        yield Check("store", "note", f"{path.parent} is on a network file system. {advice}")
     if is_blank(path):
         yield Check("store", "ok", f"{settings.store} does not exist yet. The first write makes it.")
     else:

@@ -63,7 +63,11 @@ def run(
         str | None, _topic_option("Where unreadable messages are named. Default: conceptmine.dead-letters.")
     ] = None,
     window_days: Annotated[
-        int | None, typer.Option(metavar="DAYS", help="Older clicks are deleted from the store. Default: 30.")
+        int | None,
+        typer.Option(
+            metavar="DAYS",
+            help="Older clicks are deleted from the store. Default: 30, but none that came from files.",
+        ),
     ] = None,
     drain: Annotated[bool, typer.Option("--drain", help="Stop when no message is left.")] = False,
     client_options: ClientOptions = None,

@@ -20,14 +20,18 @@ from miner.errors import ConceptMineError
 from streaming.concepts import CONCEPTS, derive
 from streaming.decisions import DECISIONS
 from streaming.ingest import Progress, no_progress, settle
+from streaming.kafka.bookmarks import STORE_ID
 from streaming.models import MODELS
 from streaming.queries import QUERIES
 from streaming.rules import Rules, Sweep, update_rules
 from streaming.state import STATE
-from streaming.store import ABSENT, Collection, Store
+from streaming.store import ABSENT, Collection, Store, keys_of
+from streaming.window import TRAFFIC
 
 # The packages that may declare a collection.
 PACKAGES = ("streaming", "conceptmine")
+# A worker reads on from the offsets in the traffic, so they must be no newer than the counts.
+COPIED_FIRST = TRAFFIC.name
 # The state names models and revisions, so it must be no older than what was made under it.
 COPIED_LAST = (STATE.name, MODELS.name)
 # Concepts are derived from these, and must agree with them.
@@ -57,6 +61,7 @@ def copy_store(source: StoreLocation, target: str | Path, *, progress: Progress 
                 _stored_fingerprint(original, each) != fingerprints.get(each.name, 0)
                 for each in INTERDEPENDENT
             )
+            copy.delete(STATE, copy.get(STATE, keys_of(STORE_ID)))
             if was_in_use:
                 _reconcile(copy, progress)
     return Copied(target, records, was_in_use)
@@ -94,7 +99,7 @@ def _collections_of(store: Store, place: str) -> list[Collection]:
             f"{place} holds records that this release does not know: {', '.join(unknown)}. "
             "Copy it with the release that wrote them."
         )
-    first = sorted(set(names) - set(COPIED_LAST))
+    first = sorted(set(names) - set(COPIED_LAST), key=lambda name: (name != COPIED_FIRST, name))
     return [declared[name] for name in [*first, *COPIED_LAST]]
 
 

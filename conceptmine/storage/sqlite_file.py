@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from conceptmine.storage import FORMAT_VERSION, check_format
+from conceptmine.storage.mounts import is_on_network
 from miner.errors import ConceptMineError
 from streaming.store import StoreUnavailable
 
@@ -15,9 +16,19 @@ LOCK_WAIT_SECONDS = 120
 # Records run to hundreds of bytes, and load twice as fast into these as into pages of 4 kB.
 PAGE_BYTES = 16384
 CACHE_KILOBYTES = 32768
+# Otherwise the log keeps the size of the largest batch for as long as any process has the store open.
+LOG_BYTES_KEPT = 256 << 20
+# The first that takes more than 999 values in a statement.
+OLDEST_SQLITE = (3, 32)
+PASSING_CODES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_PROTOCOL)
 
 
 def check_path(path: Path) -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise ConceptMineError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and a store in a file needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Use a newer Python build, or a search server."
+        )
     if path.is_dir():
         raise ConceptMineError(f"{path} is a folder. A store is a file, such as {path / 'conceptmine.db'}.")
     if not path.parent.is_dir():
@@ -49,6 +60,7 @@ def connect(path: Path) -> sqlite3.Connection:
     try:
         _check_or_create(connection, path)
         connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+        connection.execute(f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}")
     except BaseException:
         connection.close()
         raise
@@ -56,10 +68,15 @@ def connect(path: Path) -> sqlite3.Connection:
 
 
 def explain(error: sqlite3.Error, path: Path) -> ConceptMineError:
-    if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+    if _kind_of(error) == sqlite3.SQLITE_NOTADB:
         return _foreign(path)
-    may_pass = error.sqlite_errorcode in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL)
+    may_pass = _kind_of(error) in PASSING_CODES
     return (StoreUnavailable if may_pass else ConceptMineError)(f"Cannot use the store {path}: {error}.")
+
+
+def _kind_of(error: sqlite3.Error) -> int:
+    """Python gives extended codes, such as `SQLITE_BUSY_RECOVERY`, and none for its own errors."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _foreign(path: Path) -> ConceptMineError:
@@ -77,7 +94,7 @@ def _check_or_create(connection: sqlite3.Connection, path: Path) -> None:
     application, version, tables = _identify(connection)
     if (application, version, tables) == (0, 0, 0):
         connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
-        _start_write_ahead_log(connection)
+        _choose_journal(connection, path)
         connection.executescript(
             f"BEGIN IMMEDIATE; PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
@@ -85,16 +102,23 @@ def _check_or_create(connection: sqlite3.Connection, path: Path) -> None:
     elif application != APPLICATION_ID:
         raise _foreign(path)
     check_format(version, path)
+    # The file may have been moved there.
+    if is_on_network(path):
+        _choose_journal(connection, path)
 
 
-def _start_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """Let readers go on during a write. When two processes race here, SQLite fails one without waiting."""
+def _choose_journal(connection: sqlite3.Connection, path: Path) -> None:
+    """A write-ahead log lets readers go on during a write. Shared between machines, it corrupts the file.
+
+    When two processes race here, SQLite fails one without waiting.
+    """
+    mode = "DELETE" if is_on_network(path) else "WAL"
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
-            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute(f"PRAGMA journal_mode = {mode}")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if _kind_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)

@@ -12,7 +12,7 @@ from streaming.articles import forget_articles, record_tags
 from streaming.documents import add_titles
 from streaming.examples import study
 from streaming.kafka.clicks import LETTERS, as_letters
-from streaming.kafka.reading import Messages
+from streaming.kafka.messages import Messages
 from streaming.kafka.writing import Outgoing
 from streaming.pacing import Pace
 from streaming.snapshot import is_current, make_tagger
@@ -42,6 +42,7 @@ def read_articles(batch: Sequence[Messages], options: ReadOptions) -> ReadArticl
         articles, dropped = read_article_messages(messages.keys, messages.payloads, messages.offsets, options)
         read.append(articles)
         letters.append(as_letters(messages, dropped))
+        messages.keep_only_offsets()
     latest = pl.concat(read).unique("id", keep="last", maintain_order=True)
     deleted = latest.filter("is_deleted")["id"].to_list()
     return ReadArticles(latest.filter(is_deleted=False).drop("is_deleted"), deleted, pl.concat(letters))

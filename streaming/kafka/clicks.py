@@ -13,7 +13,7 @@ from miner.logs.cleaning import PRIVATE_QUERY
 from miner.logs.ubi import NOT_A_CLICK
 from streaming.batch import ClickBatch
 from streaming.ingest import absorb
-from streaming.kafka.reading import Messages
+from streaming.kafka.messages import Messages
 from streaming.metrics import MiningMetrics
 from streaming.rules import read_rules
 from streaming.store import Store
@@ -46,6 +46,7 @@ def read_clicks(batch: Sequence[Messages], options: ReadOptions) -> ReadClicks:
         source = pl.lit(messages.source, pl.Categorical)
         clicks.append(_dated(cleaned.clicks, messages).with_columns(source=source))
         faults.append(as_letters(messages, cleaned.dropped))
+        messages.keep_only_offsets()
     dead_letters = pl.concat(faults).filter(~pl.col("cause").is_in(MEANT_TO_DROP))
     return ReadClicks(
         pl.concat(clicks, rechunk=True), sum(map(len, faults)) - len(dead_letters), dead_letters

@@ -2,17 +2,19 @@
 
 import ssl
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition, errors
+from kafka.admin import ConfigResource
 
 from miner.errors import ConceptMineError
+from streaming.kafka.connecting import noting_failures
 
+CLIENT_ID = "conceptmine"
 DEFAULTS = {
-    "client_id": "conceptmine",
     "auto_offset_reset": "earliest",
     "isolation_level": "read_committed",
     "allow_auto_create_topics": False,
@@ -46,7 +48,12 @@ REFUSALS = (
     errors.FencedInstanceIdError,
     errors.NoOffsetForPartitionError,
     errors.UnsupportedCodecError,
+    errors.GroupMaxSizeReachedError,
+    errors.InvalidRecordError,
+    errors.PolicyViolationError,
 )
+
+Answer = TypeVar("Answer")
 
 
 class KafkaUnavailable(ConceptMineError):
@@ -59,12 +66,6 @@ class Topic:
     leaderless: list[int]
     allowed: Collection[str]
     """What this user may do with it, such as `READ`."""
-
-
-@dataclass(frozen=True)
-class Group:
-    members: int
-    may_join: bool
 
 
 class Cluster:
@@ -81,8 +82,8 @@ class Cluster:
     def close(self) -> None:
         self._admin.close()
 
-    def consumer(self, group: str) -> KafkaConsumer:
-        return self._connect(KafkaConsumer, group_id=group, enable_auto_commit=False)
+    def consumer(self, group: str, client_id: str = CLIENT_ID) -> KafkaConsumer:
+        return self._connect(KafkaConsumer, group_id=group, enable_auto_commit=False, client_id=client_id)
 
     def producer(self) -> KafkaProducer:
         return self._connect(KafkaProducer)
@@ -109,24 +110,32 @@ class Cluster:
         if topic["error_code"] == errors.UnknownTopicOrPartitionError.errno:
             return None
         leaderless = [each["partition_index"] for each in topic["partitions"] if each["leader_id"] < 0]
-        allowed = () if topic["error_code"] else _allowed(topic)
+        is_hidden = topic["error_code"] == errors.TopicAuthorizationFailedError.errno
+        # A broker that does not say is taken to allow all.
+        allowed = () if is_hidden else topic.get("authorized_operations") or ("READ", "WRITE")
         return Topic(len(topic["partitions"]), leaderless, allowed)
 
-    def describe_group(self, name: str) -> Group:
-        # The first question about any group has a new cluster set up its topic of offsets.
-        for pause in (*COORDINATOR_PAUSES, None):
-            with self.explained():
-                try:
-                    group = self._admin.describe_groups([name])[name]
-                except errors.GroupAuthorizationFailedError:
-                    return Group(0, may_join=False)
-                except errors.CoordinatorNotAvailableError:
-                    if pause is None:
-                        raise
-                    time.sleep(pause)
-                    continue
-            return Group(len(group["members"]), "READ" in _allowed(group))
-        raise AssertionError
+    def check_keeps_all(self, topic: str) -> None:
+        """Refuse a compacted topic for clicks, if this user may see its settings."""
+        with self.explained():
+            resource = ConfigResource("TOPIC", topic, {"cleanup.policy": None})
+            settings = self._admin.describe_configs([resource], config_filter="all")["topic"][topic]
+            if "compact" in settings.get("cleanup.policy", {}).get("value", ""):
+                raise ConceptMineError(
+                    f"The topic {topic} is compacted, so Kafka deletes all but the last click of each key. "
+                    "Set its cleanup.policy to delete."
+                )
+
+    def members_of(self, group: str) -> list[str]:
+        """Their client ids."""
+        described = self._ask_coordinator(lambda: self._admin.describe_groups([group])[group])
+        return [member["client_id"] for member in described["members"]] if described else []
+
+    def may_join(self, group: str, topic: str) -> bool:
+        """An offset for a partition that cannot exist meets the group's ACLs, and is never stored."""
+        offsets = {TopicPartition(topic, -1): OffsetAndMetadata(0, "", -1)}
+        answers = self._ask_coordinator(lambda: self._admin.alter_group_offsets(group, offsets))
+        return answers is not None and errors.GroupAuthorizationFailedError not in answers.values()
 
     def ensure_topic(self, topic: str, partitions: int | None = None) -> None:
         """Make it if it does not exist. What is not given follows the broker's defaults."""
@@ -158,19 +167,24 @@ class Cluster:
         except errors.KafkaError as error:
             raise KafkaUnavailable(f"{self.name} is not available: {error}") from None
 
+    def _ask_coordinator(self, ask: Callable[[], Answer]) -> Answer | None:
+        """None if this user may know nothing of the group."""
+        with self.explained(), suppress(errors.GroupAuthorizationFailedError):
+            # The first question about any group has a new cluster set up its topic of offsets.
+            for pause in COORDINATOR_PAUSES:
+                with suppress(errors.CoordinatorNotAvailableError):
+                    return ask()
+                time.sleep(pause)
+            return ask()
+        return None
+
     def _connect(self, client: Any, **own: Any) -> Any:
         config = {name: value for name, value in self._config.items() if name in client.DEFAULT_CONFIG}
-        try:
-            with self.explained():
-                return client(**config, **own)
-        except KafkaUnavailable as error:
-            advice = "Check the address, and the settings for TLS and SASL."
-            raise KafkaUnavailable(f"{error}\n{advice}") from None
-        except (TypeError, ValueError, ssl.SSLError) as error:
-            raise ConceptMineError(f"Bad settings for {self.name}: {error}") from None
-
-
-def _allowed(described: Mapping[str, Any]) -> Collection[str]:
-    """A broker that does not say is taken to allow all."""
-    operations: list[str] | None = described.get("authorized_operations")
-    return operations or ("READ", "WRITE")
+        with noting_failures() as failures:
+            try:
+                with self.explained():
+                    return client(**{"client_id": CLIENT_ID, **own, **config})
+            except KafkaUnavailable:
+                raise KafkaUnavailable(f"Cannot connect to {self.name}. {failures.explain(config)}") from None
+            except (TypeError, ValueError, ssl.SSLError) as error:
+                raise ConceptMineError(f"Bad settings for {self.name}: {error}") from None

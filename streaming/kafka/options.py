@@ -17,7 +17,7 @@ class StreamOptions:
     concepts_topic: str
     dead_letter_topic: str
     user_ids: bool | None
-    window_days: int
+    window_days: int | None
     batch_messages: int
     batch_seconds: float
     reading: ReadOptions

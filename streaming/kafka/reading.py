@@ -4,54 +4,26 @@ import logging
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 
+from miner.errors import ConceptMineError
 from streaming.events import log
-from streaming.kafka.cluster import Cluster
+from streaming.kafka import bookmarks
+from streaming.kafka.cluster import Cluster, KafkaUnavailable
+from streaming.kafka.messages import Messages, source_of
+from streaming.store import Store
 
 POLL_MS = 250
 POLL_MESSAGES = 20_000
 REQUEST_MS = 5_000
-JOIN_MS = 10_000
+JOIN_SECONDS = 10
+NO_GENERATION = -1
 # Bounds a worker's memory whatever the size of its messages.
 BATCH_BYTES = 96 << 20
 # A worker that is behind goes on gathering this long past the usual time, unless its batch fills up.
 CATCH_UP_SECONDS = 10
-# Beside a committed offset stands the id of the topic that it belongs to.
-ID_NOTE = "topic id "
-
-
-@dataclass
-class Messages:
-    """A gapless run of one partition's messages."""
-
-    topic: str
-    partition: int
-    topic_id: str
-    offsets: list[int] = field(default_factory=list)
-    keys: list[bytes | None] = field(default_factory=list)
-    payloads: list[bytes | None] = field(default_factory=list)
-    milliseconds: list[int] = field(default_factory=list)
-    """Their times, as Kafka has them."""
-    size: int = 0
-
-    @property
-    def source(self) -> str:
-        return f"{self.topic_id}-{self.partition}"
-
-    def extend(self, records: Sequence[Any]) -> None:
-        self.offsets += [record.offset for record in records]
-        self.keys += [record.key for record in records]
-        self.payloads += [record.value for record in records]
-        self.milliseconds += [record.timestamp for record in records]
-        self.size += sum(record.serialized_value_size + record.serialized_key_size for record in records)
-
-    def keep_only_offsets(self) -> None:
-        """Once they have been read, their memory is better spent on mining."""
-        self.keys, self.payloads, self.milliseconds = [], [], []
 
 
 class _Rebalances(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -71,14 +43,19 @@ class _Rebalances(ConsumerRebalanceListener):  # type: ignore[misc]
 class Reader:
     """A batch never lacks an earlier message of its partitions that the store also lacks."""
 
-    def __init__(self, cluster: Cluster, group: str, topics: Sequence[str]) -> None:
+    def __init__(self, cluster: Cluster, store: Store, group: str, topics: Sequence[str]) -> None:
+        self.lost = 0
+        """How many messages Kafka has deleted before they were read."""
         self._cluster = cluster
+        self._store = store
         self._group = group
         self._topics = topics
         self._consumer: Any = None
         self._topic_ids: dict[str, str] = {}
         self._rebalances = _Rebalances()
         self._checked_rebalances = 0
+        self._checked_generation = NO_GENERATION
+        self._next_offsets: dict[TopicPartition, int] = {}
         self._batch: dict[TopicPartition, Messages] = {}
         self._uncommitted: dict[TopicPartition, OffsetAndMetadata] = {}
 
@@ -111,6 +88,7 @@ class Reader:
         if self._cluster.topic_ids(self._topics) != self._topic_ids:
             log("topic made again", logging.WARNING, topics=self._topics)
             self.close()
+        self._count_lost()
         return list(self._batch.values())
 
     def idle(self) -> None:
@@ -121,10 +99,10 @@ class Reader:
 
     def done(self) -> bool:
         """Commit the batch, which the store now has. False if some offsets must wait for the next call."""
+        stored = bookmarks.stored_offsets(self._store, [messages.source for messages in self._batch.values()])
         for place, messages in self._batch.items():
-            self._uncommitted[place] = OffsetAndMetadata(
-                messages.offsets[-1] + 1, ID_NOTE + messages.topic_id, -1
-            )
+            note = bookmarks.note_for(messages.topic_id, stored[messages.source])
+            self._uncommitted[place] = OffsetAndMetadata(messages.offsets[-1] + 1, note, -1)
         self._batch = {}
         assigned = self._consumer.assignment() if self._consumer else ()
         # The next owner of a lost partition reads those messages again, and finds them counted.
@@ -156,8 +134,13 @@ class Reader:
 
     def _join(self) -> None:
         self._topic_ids = self._cluster.topic_ids(self._topics)
+        client_id = bookmarks.client_id(self._store)
+        # A worker that has been running does not give way to a newcomer.
+        members = [] if self.rebalances else self._cluster.members_of(self._group)
+        if cause := bookmarks.why_not_join(self._group, members, client_id):
+            raise ConceptMineError(cause)
         self._rebalances.is_member = False
-        self._consumer = self._cluster.consumer(self._group)
+        self._consumer = self._cluster.consumer(self._group, client_id)
         self._consumer.subscribe(self._topics, listener=self._rebalances)
         # A leader that knows no partitions yet would hand out none.
         with self._cluster.explained():
@@ -175,9 +158,7 @@ class Reader:
         with suppress(KeyError):
             consumer.pause(*(place for place in consumer.assignment() if place.topic in held_topics))
             consumer.resume(*(place for place in consumer.paused() if place.topic not in held_topics))
-        polled = consumer.poll(POLL_MS, most_messages)
-        if not polled:
-            self._finish_joining()
+        polled = consumer.poll(POLL_MS, most_messages) or self._finish_joining()
         is_checked = self._checked_rebalances == self.rebalances
         for place, records in polled.items():
             if is_checked and place.topic not in held_topics:
@@ -188,15 +169,24 @@ class Reader:
             self._check_offsets()
         return bool(polled)
 
-    def _finish_joining(self) -> None:
+    def _finish_joining(self) -> dict[TopicPartition, list[Any]]:
         """kafka-python loses the result of a join that ends between two polls, and may never join again.
 
-        So wait here for a join that has begun, and ask for another in case this one has been lost.
+        So poll without a pause until it has ended. If the result is lost all the same, start afresh.
         """
-        coordinator = self._consumer._coordinator
-        if coordinator.rejoining:
-            coordinator.request_rejoin()
-            coordinator.poll(timeout_ms=JOIN_MS)
+        generation, deadline = self._generation(), time.monotonic() + JOIN_SECONDS
+        polled: dict[TopicPartition, list[Any]] = {}
+        while not (polled or self.is_member):
+            if time.monotonic() > deadline:
+                if self._generation() == generation not in (NO_GENERATION, self._checked_generation):
+                    self.close()
+                    raise KafkaUnavailable(f"The group {self._group} gave no partitions. Joining it again.")
+                break
+            polled = self._consumer.poll(POLL_MS, 1)
+        return polled
+
+    def _generation(self) -> int:
+        return int(self._consumer.group_metadata().generation_id)
 
     def _add(self, place: TopicPartition, records: Sequence[Any]) -> None:
         messages = self._batch.get(place)
@@ -208,15 +198,37 @@ class Reader:
         messages.extend(records)
 
     def _check_offsets(self) -> None:
-        """A commit can arrive after its topic has been made again. It would skip the new one's start."""
-        rebalances, assigned = self.rebalances, self._consumer.assignment()
-        for place in assigned:
-            committed = self._consumer.committed(place, metadata=True, timeout_ms=REQUEST_MS)
-            note = (committed and committed.metadata) or ""
-            if note.startswith(ID_NOTE) and note != ID_NOTE + self._topic_ids[place.topic]:
-                self._seek(place, self._consumer.beginning_offsets([place], timeout_ms=REQUEST_MS)[place])
-        self._checked_rebalances = rebalances
+        """Go back where the group is ahead of a topic that was made again, or of a new or restored store."""
+        consumer, generation = self._consumer, self._generation()
+        rebalances, assigned = self.rebalances, consumer.assignment()
+        sources = {place: source_of(self._topic_ids[place.topic], place.partition) for place in assigned}
+        stored = bookmarks.stored_offsets(self._store, sources.values())
+        self._next_offsets = {}
+        for place, source in sources.items():
+            committed = consumer.committed(place, metadata=True, timeout_ms=REQUEST_MS)
+            if committed is None:
+                continue
+            offset = committed.offset
+            if bookmarks.is_ahead(committed.metadata, self._topic_ids[place.topic], stored[source]):
+                first = consumer.beginning_offsets([place], timeout_ms=REQUEST_MS)[place]
+                offset = first if stored[source] == bookmarks.NOTHING_STORED else stored[source] + 1
+                self._seek(place, offset)
+                log("reading what the store lacks", logging.WARNING, **place._asdict(), offset=offset)
+            self._next_offsets[place] = offset
+        self._checked_rebalances, self._checked_generation = rebalances, generation
         log("partitions assigned", partitions=[f"{topic}-{number}" for topic, number in sorted(assigned)])
+
+    def _count_lost(self) -> None:
+        """The client passes over what retention has deleted without a word. Transactions leave gaps too."""
+        for place, messages in self._batch.items():
+            start, end = self._next_offsets.get(place, messages.offsets[0]), messages.offsets[-1] + 1
+            if messages.missing_between(start, end):
+                with self._cluster.explained():
+                    first = self._consumer.beginning_offsets([place], timeout_ms=REQUEST_MS)[place]
+                if lost := messages.missing_between(start, min(first, end)):
+                    self.lost += lost
+                    log("messages deleted before they were read", logging.ERROR, **place._asdict(), lost=lost)
+            self._next_offsets[place] = end
 
     def _seek(self, place: TopicPartition, offset: int) -> None:
         with suppress(ValueError, KeyError):

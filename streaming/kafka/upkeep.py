@@ -8,7 +8,7 @@ import polars as pl
 from miner.errors import ConceptMineError
 from streaming.announcing import announce
 from streaming.events import log
-from streaming.expiry import expire
+from streaming.expiry import expire, why_held_back
 from streaming.indexing.index import TitleLookup
 from streaming.indexing.titles import look_up_late_titles, look_up_titles
 from streaming.ingest import Progress, apply_rules, finish_notes
@@ -25,6 +25,7 @@ NOTE_GRACE_SECONDS = 60
 CHORE_SECONDS = 1
 ANNOUNCING_SECONDS = 1
 LATE_TITLES_SECONDS = 15
+REMINDING_SECONDS = 3600
 # How long an index that has failed is left alone, since each try holds up a batch.
 INDEX_REST_SECONDS = 30
 
@@ -57,6 +58,7 @@ class Upkeep:
         self.lease = Lease(store, f"group {options.group}")
         self._announcing = Pace(ANNOUNCING_SECONDS)
         self._chores = Pace(CHORE_SECONDS)
+        self._reminding = Pace(REMINDING_SECONDS)
         self._late_titles = Pace(LATE_TITLES_SECONDS)
 
     def look_up_titles(self, clicks: pl.DataFrame) -> None:
@@ -88,6 +90,9 @@ class Upkeep:
         apply_rules(store, progress)
         if expire(store, options.window_days, progress, keep_news=bool(options.concepts_topic)):
             log("evidence expired", before=read_rules(store).cut_off)
+        if self._reminding.is_due() and (cause := why_held_back(store, options.window_days)):
+            with self._reminding.running():
+                log("expiry held back", logging.WARNING, cause=cause)
 
     def _send(self, concepts: pl.DataFrame) -> None:
         messages = concepts.select(pl.col("id").cast(pl.Binary), as_json=AS_JSON).iter_rows()

@@ -17,8 +17,9 @@ from streaming.ingest import finish_notes
 from streaming.kafka.articles import ArticleTagger, read_articles
 from streaming.kafka.clicks import read_clicks, store_clicks
 from streaming.kafka.cluster import Cluster, KafkaUnavailable
+from streaming.kafka.messages import Messages
 from streaming.kafka.options import StreamOptions
-from streaming.kafka.reading import Messages, Reader
+from streaming.kafka.reading import Reader
 from streaming.kafka.upkeep import PatientIndex, Upkeep
 from streaming.kafka.writing import AS_JSON, Writer
 from streaming.metrics import MeasuredStore, Metrics, MiningMetrics, TaggingMetrics
@@ -55,7 +56,7 @@ class Worker:
         self._metrics = metrics
         self._mining = MiningMetrics(metrics)
         self._tagging = TaggingMetrics(metrics) if options.articles_topic else None
-        self._reader = Reader(cluster, options.group, options.inputs())
+        self._reader = Reader(cluster, self._store, options.group, options.inputs())
         self._writer = Writer(cluster)
         self._upkeep = Upkeep(self._store, self._writer, PatientIndex(index, metrics), options)
         self._tagger = ArticleTagger(self._store)
@@ -71,6 +72,8 @@ class Worker:
         self._stop = stop
         for topic in self._options.outputs():
             self._cluster.ensure_topic(topic)
+        for topic in self._options.click_topics:
+            self._cluster.check_keeps_all(topic)
         if drain:
             self._cluster.topic_ids(self._options.inputs())
         with closing(self._reader), closing(self._writer), suppress(_Stopped):
@@ -120,8 +123,6 @@ class Worker:
         articles = read_articles(
             [each for each in batch if each.topic == options.articles_topic], options.reading
         )
-        for messages in batch:
-            messages.keep_only_offsets()
 
         self._persist(lambda: self._upkeep.look_up_titles(clicks.clicks))
         outcomes = self._persist(
@@ -134,6 +135,7 @@ class Worker:
 
         outcomes.update(dropped=clicks.dropped, unreadable=len(letters))
         outcomes["article"] = sum(len(messages.offsets) for messages in batch) - outcomes.total()
+        outcomes["lost"] = self._reader.lost - self._outcomes["lost"]
         self._outcomes.update(outcomes)
         for outcome, count in outcomes.items():
             self._mining.messages.labels(outcome).inc(count)
@@ -189,7 +191,7 @@ class Worker:
             # What is not committed is read again by the next worker.
             if self._stop.wait(RETRY_SECONDS):
                 raise _Stopped
-            with suppress(KafkaUnavailable):
+            with suppress(StoreUnavailable, KafkaUnavailable):
                 self._reader.idle()
                 self._measure_lag()
 

@@ -5,6 +5,8 @@ import pytest
 
 from conceptmine import ConceptMineError, Library
 from conceptmine.storage import FORMAT_VERSION
+from conceptmine.storage.sqlite_file import explain
+from streaming.store import StoreUnavailable
 
 
 def test_a_store_of_a_newer_format_is_refused(tmp_path):
@@ -40,6 +42,38 @@ def test_reading_makes_no_file_and_writing_makes_a_private_one(tmp_path):
         assert list(tmp_path.iterdir()) == []
         library.add_to_block_list("casino")
     assert (tmp_path / "store.db").stat().st_mode & 0o077 == 0
+
+
+def test_a_store_that_is_moved_to_a_network_file_system_gives_up_its_write_ahead_log(tmp_path, monkeypatch):
+    def journal_with(mounts):
+        (tmp_path / "mounts").write_text(f"/dev/sda / ext4 rw 0 0\n{mounts}")
+        with Library(folder / "store.db") as library:
+            library.add_to_block_list("casino")
+        with closing(sqlite3.connect(folder / "store.db")) as connection:
+            return connection.execute("PRAGMA journal_mode").fetchone()[0]
+
+    monkeypatch.setattr("conceptmine.storage.mounts.MOUNTS", tmp_path / "mounts")
+    (folder := tmp_path / "my disk").mkdir()
+    remote = f"files:/home {tmp_path} nfs4 rw 0 0\n"
+    assert journal_with(f"{remote}/dev/sdb {tmp_path}/my\\040disk xfs rw 0 0\n") == "wal"
+    assert journal_with(remote) == "delete"
+
+
+def test_every_kind_of_being_busy_is_waited_out(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db", isolation_level=None)) as reader:
+        reader.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (a); BEGIN; SELECT * FROM t")
+        with closing(sqlite3.connect(tmp_path / "a.db")) as writer:
+            writer.executescript("INSERT INTO t VALUES (1)")
+        with pytest.raises(sqlite3.OperationalError) as stale:
+            reader.execute("INSERT INTO t VALUES (2)")
+    assert stale.value.sqlite_errorname == "SQLITE_BUSY_SNAPSHOT"
+    assert isinstance(explain(stale.value, tmp_path), StoreUnavailable)
+
+
+def test_a_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
+    with pytest.raises(ConceptMineError, match=r"3\.32 or later"):
+        Library(tmp_path / "store.db")
 
 
 def test_the_password_in_a_url_is_not_printed():

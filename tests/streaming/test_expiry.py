@@ -3,10 +3,10 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
-from conceptmine import Library, mine
+from conceptmine import Library, add_clicks, mine
 from streaming.announcing import announce
 from streaming.concepts import CONCEPTS
-from streaming.expiry import expire
+from streaming.expiry import expire, why_held_back
 from streaming.queries import QUERIES
 from streaming.rules import read_rules
 from streaming.store import read_all
@@ -42,6 +42,16 @@ def test_expiry_leaves_what_the_last_30_days_alone_would_give(store, new_store, 
     assert contents(store) == contents(expected)
     assert (len(read_all(store, QUERIES)), len(read_all(store, CONCEPTS))) == (2, 2)
     assert not expire(store, WINDOW)
+
+
+def test_by_default_what_came_from_files_stays_and_posted_clicks_expire(library):
+    add_clicks([*clicks("red sofa", 0), *clicks("oak table", 50)], key="1", store=library.location)
+    mine(clicks("desk lamp", 10), store=library.location)
+    assert expire(library.store, None)
+    assert set(served(library)) == {"desk lamp", "oak table"}
+    assert "back to 2026-01-11" in why_held_back(library.store, None)
+    assert expire(library.store, WINDOW)
+    assert (set(served(library)), why_held_back(library.store, None)) == ({"oak table"}, None)
 
 
 def test_a_replay_revives_nothing_and_says_so(library):

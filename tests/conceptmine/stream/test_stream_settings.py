@@ -17,11 +17,22 @@ from tools.servers import free_port
         (["-X", "enable.auto.commit=true"], "enable_auto_commit itself"),
         (["-X", "acks"], "NAME=VALUE"),
         (["-X", "bootstrap_timeout_ms=200"], "Check the address"),
+        (["--servers", "me:secret@127.0.0.1:1"], "as HOST:PORT"),
     ],
 )
 def test_a_mistake_is_named(cli, options, cause):
     ended = cli("stream", "run", "--servers", f"127.0.0.1:{free_port()}", *options)
     assert (ended.code, cause in ended.err) == (1, True)
+
+
+def test_a_worker_does_not_start_by_deleting_what_was_mined_from_files(cli, write_lines, plain_miner):
+    days = [{"query": "red sofa", "timestamp": day} for day in ("2026-01-01", "2026-03-01")]
+    cli("mine", write_lines("log.jsonl", days))
+    run = ["stream", "run", "--servers", f"127.0.0.1:{free_port()}", "-X", "bootstrap_timeout_ms=100"]
+    refused = cli(*run)
+    assert (refused.code, "--window-days" in refused.err, ": 60 spans all" in refused.err) == (1, True, True)
+    assert "FIX   window: " in cli("doctor", "--for", "stream").out
+    assert "Cannot connect" in cli(*run, "--window-days", "30").err
 
 
 def test_a_password_travels_by_tls_unless_told_otherwise_and_is_never_shown(cli, monkeypatch):

@@ -1,18 +1,30 @@
 import json
 import logging
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from threading import Event
 
 import pytest
-from kafka import KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.admin import ConfigResource, OffsetSpec
 
-from conceptmine import ConceptMineError, Library, ReadOptions, mine, replay, run_stream, train
+from conceptmine import (
+    ConceptMineError,
+    Library,
+    ReadOptions,
+    copy_store,
+    doctor,
+    mine,
+    replay,
+    run_stream,
+    train,
+)
 from conceptmine.storage import open_store
 from streaming.articles import count_articles
-from streaming.kafka.reading import ID_NOTE
+from streaming.kafka.bookmarks import note_for
 from tools.faults import contents
 from tools.servers import free_port
 from tools.streams import Topic, get, metric, wait_until, workers_of
@@ -32,6 +44,12 @@ def path(tmp_path):
 @pytest.fixture
 def topic(kafka):
     return Topic(kafka, 2)
+
+
+@pytest.fixture
+def admin(kafka):
+    with KafkaAdminClient(bootstrap_servers=kafka.address) as client:
+        yield client
 
 
 @pytest.fixture
@@ -150,7 +168,7 @@ def test_a_topic_that_is_made_again_is_read_from_its_start(running, run, topic, 
     topic.create()
     send(4)
     wait_until(lambda: not topic.members(), "the group is empty")
-    topic.set_offsets(3, ID_NOTE + "of the deleted topic")
+    topic.set_offsets(3, note_for("deleted", -1))
     run()
     assert served() == {"red sofa": 12}
 
@@ -232,6 +250,83 @@ def test_a_process_picks_up_a_trained_model_and_ends_cleanly_on_sigterm(topic, p
         worker.stop()
         assert (worker.events()[-1]["event"], worker.events()[-1]["counted"]) == ("stopped", 3)
     assert (topic.uncommitted(), topic.members(), served()) == (0, 0, {"ceiling fans": 3})
+
+
+def test_a_new_or_restored_store_gets_the_clicks_that_its_group_has_passed(run, topic, path, tmp_path):
+    topic.send(clicks("red sofa"))
+    run()
+    copy_store(path, tmp_path / "backup.db")
+    topic.send(clicks("desk lamp", 4))
+    run()
+    assert run(store=tmp_path / "backup.db") == {"counted": 4}
+    assert run(store=tmp_path / "new.db") == {"counted": 7}
+    assert run() == {}
+
+
+def test_a_group_is_not_shared_with_the_workers_of_another_store(running, run, topic, path, tmp_path):
+    own = {"kafka_servers": topic.servers, "kafka_topics": topic.name, "kafka_group": topic.name}
+    with running() as (wait, port):
+        wait(lambda: get(port, "/readyz")[0] == 200)
+        copy_store(path, tmp_path / "staging.db")
+        with pytest.raises(ConceptMineError, match="Workers of another store"):
+            run(store=tmp_path / "staging.db")
+        verdicts = [doctor(store=store, **own)[-1].verdict for store in (path, tmp_path / "staging.db")]
+        assert verdicts == ["ok", "fix"]
+
+
+def test_messages_that_kafka_deleted_unread_are_counted_as_lost(run, topic, admin):
+    def send(users):
+        topic.send((b"one partition", json.dumps(click).encode()) for click in clicks("red sofa", users))
+
+    send(2)
+    run()
+    send(8)
+    admin.delete_records({TopicPartition(topic.name, topic.messages()[0].partition): 7})
+    assert run() == {"counted": 3, "lost": 5}
+
+
+def test_a_compacted_topic_of_clicks_is_refused(run, topic, admin, path):
+    admin.alter_configs([ConfigResource("TOPIC", topic.name, {"cleanup.policy": "compact"})])
+    own = {"kafka_servers": topic.servers, "kafka_topics": topic.name}
+    wait_until(lambda: any("compacted" in each.message for each in doctor(store=path, **own)), "it shows")
+    with pytest.raises(ConceptMineError, match=r"cleanup\.policy"):
+        run()
+
+
+def test_a_message_that_is_too_large_is_reported_and_holds_up_no_other(topic, admin):
+    small = f"{topic.name}-small"
+    admin.create_topics({small: {"configs": {"max.message.bytes": "2000"}}}, wait_for_metadata=True)
+    articles = [{"id": size, "title": "A", "text": "a" * size} for size in (10, 5_000, 1_500_000, 20)]
+    with pytest.raises(ConceptMineError, match="2 of 4 messages were too large"):
+        replay(articles, articles=True, kafka_servers=topic.servers, kafka_articles_topic=small)
+    place = TopicPartition(small, 0)
+    assert admin.list_partition_offsets({place: OffsetSpec.LATEST})[place].offset == 2
+
+
+def test_a_worker_takes_new_partitions_even_if_the_client_loses_the_join(
+    running, topic, admin, served, monkeypatch
+):
+    with running(kafka_options={"metadata_max_age_ms": 300}) as (wait, port):
+        wait(lambda: get(port, "/readyz")[0] == 200)
+        poll = KafkaConsumer.poll
+
+        def poll_too_briefly(consumer, timeout_ms, most):
+            """The join ends in the pause. A consumer that is made later polls as usual."""
+            if slowed.setdefault("consumer", consumer) is not consumer:
+                return poll(consumer, timeout_ms, most)
+            time.sleep(0.3)
+            return poll(consumer, 0, most)
+
+        slowed = {}
+        monkeypatch.setattr("streaming.kafka.reading.JOIN_SECONDS", 1)
+        monkeypatch.setattr(KafkaConsumer, "poll", poll_too_briefly)
+        admin.create_partitions({topic.name: 3})
+        wait(lambda: len(admin.describe_topics([topic.name])[0]["partitions"]) == 3)
+        with closing(KafkaProducer(bootstrap_servers=topic.servers)) as producer:
+            for click in clicks("red sofa"):
+                producer.send(topic.name, json.dumps(click).encode(), partition=2).get(30)
+        wait(lambda: served() == {"red sofa": 3})
+        assert metric(port, "conceptmine_errors_total", kind="kafka") == 1
 
 
 def test_draining_a_topic_that_does_not_exist_is_an_error(run):
