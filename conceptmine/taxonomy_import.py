@@ -1,5 +1,8 @@
-"""Importing a hierarchy: a table of edges, or the lines of UCCM's taxonomy."""
+"""Importing a hierarchy: a table of edges, triples that state membership, or the lines of UCCM's taxonomy."""
 
+import logging
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
@@ -8,6 +11,9 @@ import polars as pl
 from conceptmine.curation import apply
 from conceptmine.export import unguard_formulas
 from conceptmine.storage import StoreLocation, open_store
+from conceptmine.triples.reading import groups_in, holds_triples, read_rows
+from discovery.triples.membership import EDGE_KINDS as KINDS
+from discovery.triples.membership import as_edge
 from miner.errors import ConceptMineError
 from miner.logs import Input, ReadOptions, read_table
 from miner.logs.cleaning import MAX_QUERY_CHARACTERS, MAX_TITLE_CHARACTERS
@@ -20,7 +26,7 @@ from streaming.imported_edges import save_edges
 from streaming.store import Store
 from streaming.taxonomy import read_concepts
 
-KINDS = ("entity", "broader", "topic")
+ROWS = dict.fromkeys(["concept", *KINDS, "score", "place"], pl.String)
 LONGEST = {"concept": MAX_QUERY_CHARACTERS, "broader": MAX_QUERY_CHARACTERS} | dict.fromkeys(
     ("entity", "topic"), MAX_TITLE_CHARACTERS
 )
@@ -37,7 +43,10 @@ class ImportedTaxonomy:
 def import_taxonomy(
     rows: Input, *, store: StoreLocation = None, options: ReadOptions | None = None
 ) -> ImportedTaxonomy:
-    """Approve each row's `concept`, and keep its edges to any `entity`, `broader` concept and `topic`."""
+    """Approve each row's `concept`, and keep its edges to any `entity`, `broader` concept and `topic`.
+
+    The rows may be triples instead. Those that state membership are imported, and the rest are counted.
+    """
     table = _read(rows, options or ReadOptions())
     names = pl.concat([table["concept"], table["broader"]]).drop_nulls().unique(maintain_order=True)
     with open_store(store) as opened:
@@ -90,7 +99,15 @@ def _refuse_cycles(store: Store, edges: pl.DataFrame, concepts: pl.DataFrame) ->
 
 def _read(given: Input, options: ReadOptions) -> pl.DataFrame:
     """`concept`, `entity`, `broader`, `topic` and `score`."""
-    rows = _read_uccm(given, options)
+    # Each layout is tried in turn, and a pipe or an iterator can be read only once.
+    if isinstance(given, Iterator):
+        given = list(given)
+    elif isinstance(given, str | os.PathLike):
+        copies = [file for file in resolve(given) if isinstance(file, File) and file.spool]
+        given = copies[0].path if copies else given
+    rows = _read_triples(given, options)
+    if rows is None:
+        rows = _read_uccm(given, options)
     if rows is None:
         rows = read_table(given, ["concept", *KINDS, "score"], options=options)
     rows = rows.with_columns(tidy(unguard_formulas(pl.col(*LONGEST))).replace("", None))
@@ -105,6 +122,27 @@ def _read(given: Input, options: ReadOptions) -> pl.DataFrame:
         if not (faulty := rows.filter(is_faulty)).is_empty():
             raise ConceptMineError(f"{faulty['place'][0]} needs {need}. Nothing was imported.")
     return rows.select("concept", *KINDS, score)
+
+
+def _read_triples(given: Input, options: ReadOptions) -> pl.DataFrame | None:
+    try:
+        rows = read_rows(given, options)
+    except ConceptMineError:
+        # The reader of edges will say what is wrong.
+        return None
+    if not holds_triples(rows):
+        return None
+    triples = [(triple, group.place) for group in groups_in(rows) for triple in group.triples]
+    edges = [edge | {"place": place} for triple, place in triples if (edge := as_edge(triple))]
+    if not edges:
+        raise ConceptMineError(
+            "No triple states membership, with a predicate such as `type`, `instance of`, `category` or "
+            "`subclass of`. Nothing was imported."
+        )
+    if others := len(triples) - len(edges):
+        message = "Left out %d of %d triples, which state no membership."
+        logging.getLogger(__name__).warning(message, others, len(triples))
+    return pl.DataFrame(edges, ROWS)
 
 
 def _read_uccm(given: Input, options: ReadOptions) -> pl.DataFrame | None:
@@ -138,4 +176,4 @@ def _read_uccm(given: Input, options: ReadOptions) -> pl.DataFrame | None:
             for topic in topics.split("|")
             for entity in entities
         ]
-    return pl.DataFrame(rows, dict.fromkeys(["concept", *KINDS, "score", "place"], pl.String), orient="row")
+    return pl.DataFrame(rows, ROWS, orient="row")

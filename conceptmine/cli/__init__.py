@@ -25,6 +25,8 @@ COMMANDS: dict[str, str] = {
     "evaluate": "train:evaluate",
     "topics": "topics:app",
     "discover": "discover:app",
+    "generate": "generate:app",
+    "triples": "triples:app",
     "patterns": "lists:patterns",
     "blocklist": "lists:blocklist",
     "dictionary": "lists:dictionary",

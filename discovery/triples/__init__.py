@@ -1,0 +1,1 @@
+"""Text to triples and back, with one T5. `model`, `training` and `translation` need the `neural` extra."""
