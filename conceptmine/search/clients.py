@@ -31,6 +31,10 @@ class NotElasticsearch(Exception):
     pass
 
 
+class Forbidden(NotElasticsearch):
+    """Neither kind of server names itself in a refusal."""
+
+
 class Client(Protocol):
     def send(self, method: str, target: str, body: bytes | None, content_type: str) -> Reply: ...
 
@@ -49,6 +53,7 @@ class ElasticsearchClient:
             def dumps(self, data: bytes) -> bytes:
                 return data
 
+        self._has_named_itself = False
         tls = address.access.tls_context() if address.scheme == "https" else None
         node = NodeConfig(address.scheme, address.host, address.port, address.path, ssl_context=tls)
         # The client also uses the serializer for JSON for Elasticsearch's own JSON types.
@@ -69,10 +74,11 @@ class ElasticsearchClient:
             raise NotElasticsearch from error
         except TransportError as error:
             raise NoReply from error
-        # Elasticsearch names itself to all whom it has let in. A proxy before it may answer for it.
+        # A proxy before it may answer for it.
         status = response.meta.status
-        if "x-elastic-product" not in response.meta.headers and status in (400, 403, 404, 406):
-            raise NotElasticsearch
+        self._has_named_itself |= "x-elastic-product" in response.meta.headers
+        if not self._has_named_itself and status in (400, 403, 404, 406):
+            raise Forbidden if status == 403 else NotElasticsearch
         return Reply(status, response.body or b"")
 
     def close(self) -> None:

@@ -11,6 +11,7 @@ from conceptmine.search.clients import NoReply, Reply
 from miner.errors import ConceptMineError
 from streaming.store import StoreUnavailable
 
+TOO_LARGE = 413
 TOO_MANY_REQUESTS = 429
 BUSY_STATUSES = {TOO_MANY_REQUESTS, 408, 502, 503, 504}
 # A node that is starting or stopping reports these under other statuses, or under none.
@@ -52,6 +53,9 @@ class Fault(msgspec.Struct):
             return StoreUnavailable(f"The search server at {address} cannot answer now: {reason}.")
         if status == 401:
             return Refused(_not_let_in(address), cause.type)
+        if status == TOO_LARGE:
+            advice = "Raise its http.max_content_length, or the limit of the proxy before it."
+            return Refused(f"The search server at {address} found a request too large. {advice}", cause.type)
         if status == 403:
             return Refused(f"The search server at {address} does not allow this: {reason}.", cause.type)
         return Refused(f"The search server at {address} refused a request: {reason}.", cause.type)

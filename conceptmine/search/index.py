@@ -189,7 +189,9 @@ class SearchIndex:
         hits = self._server.search(self._path, {"size": SAMPLE_ARTICLES, "sort": ["_doc"]}).hits.hits
         self._layout = self._mappings.layout(self._fields, [msgspec.json.decode(hit.source) for hit in hits])
         settings = self._describe("_settings/index.uuid").values()
-        return sorted(each["settings"]["index"]["uuid"] for each in settings)
+        ids = sorted(each["settings"]["index"]["uuid"] for each in settings if each["settings"])
+        # A serverless project shows only the settings that users may change.
+        return ids or sorted(self._server.indexes_behind(self._location.name))
 
     def _describe(self, part: str) -> Json:
         return self._server.request("GET", f"/{self._path}/{part}?allow_no_indices=false")

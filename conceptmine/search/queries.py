@@ -26,7 +26,8 @@ def naming(documents: Sequence[str], layout: Layout, mappings: Mappings) -> Iter
     for start in range(0, len(documents), DOCUMENTS_PER_QUERY):
         names = documents[start : start + DOCUMENTS_PER_QUERY]
         urls = [url for name in names for url in _urls_of(name)]
-        ways: list[Json] = [{"ids": {"values": [*names, *urls]}}]
+        # An `ids` query takes only as many values as a search may have hits.
+        ways: list[Json] = [{"terms": {"_id": [*names, *urls]}}]
         if id_field:
             is_numeric = mappings.types(id_field) & INTEGER_TYPES
             ways.append({"terms": {id_field: list(filter(_is_integer, names)) if is_numeric else names}})

@@ -13,6 +13,7 @@ from conceptmine.search.clients import (
     JSON,
     Client,
     ElasticsearchClient,
+    Forbidden,
     NoReply,
     NotElasticsearch,
     OpenSearchClient,
@@ -20,6 +21,7 @@ from conceptmine.search.clients import (
 )
 from conceptmine.search.errors import (
     NO_SUCH_INDEX,
+    TOO_LARGE,
     TOO_MANY_REQUESTS,
     Fault,
     Refused,
@@ -114,8 +116,9 @@ class SearchServer:
         return _patiently(lambda: self._call(method, target, _encode(body), Json))
 
     def indexes_behind(self, name: str) -> list[str]:
-        """Those that a name, an alias or a pattern stands for."""
-        return list(self.request("GET", f"/{quote(name, safe=',*')}/_alias?allow_no_indices=false"))
+        """Those that a name, an alias, a pattern or a data stream stands for."""
+        target = f"/{quote(name, safe=',*')}/_field_caps?fields=_id&allow_no_indices=false"
+        return list(self.request("GET", target)["indices"])
 
     def search(self, index: str, body: Json, parameters: str = "") -> Found:
         target = f"/{index}/_search?allow_partial_search_results=false{parameters}"
@@ -193,6 +196,9 @@ class SearchServer:
             reply = self._send("POST", target, b"".join(map(actions.__getitem__, waiting)), is_bulk=True)
             if reply.status == TOO_MANY_REQUESTS:
                 continue
+            # A proxy may allow far less than the server does. Nothing of the request has been written.
+            if reply.status == TOO_LARGE and not outcomes and (half := len(actions) // 2):
+                return [*self._bulk_batch(target, actions[:half]), *self._bulk_batch(target, actions[half:])]
             items = self._decode(reply, _Written).items
             outcomes.update(
                 zip(waiting, (outcome for item in items for outcome in item.values()), strict=True)
@@ -205,16 +211,22 @@ class SearchServer:
 
     def _choose_client(self) -> None:
         try:
-            reply = self._client.send("GET", "/_cluster/health?local=true", None, JSON)
+            reply = self._greet()
         except NoReply as error:
             raise explain_silence(self.address, error) from None
         except NotElasticsearch:
             self._client.close()
             self._client = OpenSearchClient(self.address)
             return
-        # A refusal to show the cluster's health is no obstacle, once the server has named itself.
         if reply.status in (401, TOO_MANY_REQUESTS) or reply.status >= 500:
             raise explain_reply(self.address, reply)
+
+    def _greet(self) -> Reply:
+        try:
+            return self._client.send("GET", "/_cluster/health?local=true", None, JSON)
+        except Forbidden:
+            # Elasticsearch tells any user who they are.
+            return self._client.send("GET", "/_security/_authenticate", None, JSON)
 
     def _whole(self, found: Found) -> Found:
         if found.timed_out or found.shards.get("failed"):

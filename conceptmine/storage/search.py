@@ -146,18 +146,26 @@ class SearchStore:
             return
         alias = self._index(collection.name)
         mark = {"conceptmine": {"format": FORMAT_VERSION, "collection": collection.name}}
-        definition = {
-            # A single node has no place for a replica.
-            "settings": {"auto_expand_replicas": "0-1"},
+        definition: Json = {
             "mappings": {"_meta": mark, **documents.mapping(collection)},
             "aliases": {alias: {}},
         }
+        try:
+            # A single node has no place for a replica.
+            self._create_index(alias, definition | {"settings": {"auto_expand_replicas": "0-1"}})
+        except Refused as refusal:
+            # Elastic's serverless projects see to the replicas themselves, and refuse the setting.
+            if "auto_expand_replicas" not in str(refusal):
+                raise
+            self._create_index(alias, definition)
+        self._existing.add(collection.name)
+
+    def _create_index(self, alias: str, definition: Json) -> None:
         try:
             self._server.request("PUT", f"/{alias}.data", definition)
         except Refused as refusal:
             if refusal.kind != "resource_already_exists_exception":
                 raise
-        self._existing.add(collection.name)
 
     def _drop(self, collection_name: str) -> None:
         self._server.request("DELETE", f"/{self._index(collection_name)}.data?ignore_unavailable=true")

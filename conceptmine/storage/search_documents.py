@@ -4,6 +4,7 @@ A document holds the whole `record`, which is not indexed, and a copy of its `li
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -23,6 +24,8 @@ SEQUENCE_BITS = 44
 RANGES = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
 # The servers' default limit on the values of a `terms` query.
 MAX_TERMS = 65_536
+# Lucene refuses a pattern of some hundreds of characters as too complex, so a text is sought in pieces.
+PATTERN_CHARACTERS = 64
 
 
 def mapping(collection: Collection) -> Json:
@@ -121,6 +124,12 @@ def _field(collection: Collection, name: str) -> str:
     return f"listed.{name}"
 
 
+def _containing(field: str, text: str) -> Json:
+    starts = range(0, len(text) or 1, PATTERN_CHARACTERS)
+    pieces = [re.sub(r"[\\*?]", r"\\\g<0>", text[start : start + PATTERN_CHARACTERS]) for start in starts]
+    return {"bool": {"filter": [{"wildcard": {field: {"value": f"*{piece}*"}}} for piece in pieces]}}
+
+
 def _condition(collection: Collection, condition: Where) -> Json:
     field, value = _field(collection, condition.field), condition.value
     if condition.test == "in":
@@ -129,8 +138,7 @@ def _condition(collection: Collection, condition: Where) -> Json:
         parts = [values[start : start + MAX_TERMS] for start in range(0, len(values) or 1, MAX_TERMS)]
         return {"bool": {"should": [{"terms": {field: part}} for part in parts]}}
     if condition.test == "contains":
-        plain = str(value).replace("\\", "\\\\").replace("*", "\\*").replace("?", "\\?")
-        return {"wildcard": {field: {"value": f"*{plain}*"}}}
+        return _containing(field, str(value))
     if condition.test == "==":
         return {"term": {field: _indexed_value(value)}}
     return {"range": {field: {RANGES[condition.test]: _indexed_value(value)}}}

@@ -1,5 +1,7 @@
 """Credentials, certificates, and that no secret is printed."""
 
+import sys
+
 import pytest
 
 from conceptmine import ConceptMineError
@@ -11,6 +13,7 @@ SECRET = "hunter2"
 # What docs/search-servers.md says that each needs.
 STORE_PRIVILEGES = ["read", "write", "manage"]
 INDEX_PRIVILEGES = ["read", "index", "manage"]
+TITLE_PRIVILEGES = ["read", "view_index_metadata"]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +22,9 @@ def guarded():
         {"names": ["conceptmine.*"], "privileges": STORE_PRIVILEGES},
         {"names": ["products"], "privileges": INDEX_PRIVILEGES},
     ]
-    with running(SecureElasticsearch({"tagger": {"indices": indices}})) as server:
+    reading = [{"names": ["conceptmine.*", "products"], "privileges": TITLE_PRIVILEGES}]
+    roles = {"tagger": {"indices": indices}, "reader": {"indices": reading}}
+    with running(SecureElasticsearch(roles)) as server:
         server.request("PUT", "/products/_doc/fan?refresh=true", {"title": "Hunter White Ceiling Fan"})
         yield server
 
@@ -28,6 +33,8 @@ def guarded():
 def test_the_documented_privileges_serve_the_store_and_the_index(
     guarded, cli, monkeypatch, tmp_path, write_lines
 ):
+    # A user who may not see the cluster's health must not need the client for OpenSearch.
+    monkeypatch.setitem(sys.modules, "opensearchpy", None)
     monkeypatch.setenv("CONCEPTMINE_STORE_USERNAME", "tagger")
     monkeypatch.setenv("CONCEPTMINE_STORE_PASSWORD", guarded.password)
     (tmp_path / "etc").mkdir()
@@ -38,6 +45,19 @@ def test_the_documented_privileges_serve_the_store_and_the_index(
     assert cli(*config, "concepts", "import", write_lines("c.jsonl", [{"concept": "ceiling fan"}])).code == 0
     assert "Wrote the tags of 1 of 1" in cli(*config, "tag", "--index", "products").err
     assert "does not allow this" in cli(*config, "tag", "--index", "salaries").err
+    assert cli(*config, "doctor", "--index", "products").code == 0
+
+
+@pytest.mark.servers
+def test_doctor_names_the_privileges_that_a_command_lacks(guarded, cli, monkeypatch):
+    monkeypatch.setenv("CONCEPTMINE_INDEX_CA_FILE", str(guarded.ca_file))
+    reader = guarded.address.replace("://", f"://reader:{guarded.password}@")
+    assert cli("doctor", "--index", f"{reader}/products", "--for", "mine").code == 0
+    run = cli("doctor", "--index", f"{reader}/products")
+    assert (run.code, "Give reader these privileges on products: index, manage." in run.out) == (1, True)
+    monkeypatch.setenv("CONCEPTMINE_STORE_CA_FILE", str(guarded.ca_file))
+    run = cli("--store", reader, "doctor")
+    assert ("on conceptmine.*: write, manage." in run.out, guarded.password in run.out) == (True, False)
 
 
 @pytest.mark.servers

@@ -67,6 +67,17 @@ def test_listings_agree_with_sqlite_also_past_the_servers_limit(new_index, tmp_p
             assert server.count(ITEMS, where) == reference.count(ITEMS, where)
 
 
+def test_the_longest_query_can_be_searched_for(new_index):
+    texts = ["a" * 1_000, "省油的汽车" * 200, "red sofa " * 111]
+    with open_store(new_index.url) as store:
+        store.put(ITEMS, items("0", "1", "2").with_columns(name=pl.Series(texts)))
+        for key, text in enumerate(texts):
+            assert store.page(ITEMS, [Where("name", "contains", text)], limit=5)["key"].to_list() == [
+                str(key)
+            ]
+            assert store.count(ITEMS, [Where("name", "contains", text[:-1] + "!")]) == 0
+
+
 def test_a_newer_format_and_a_foreign_index_are_refused(new_index):
     with open_store(new_index.url) as store:
         store.put(ITEMS, items("a"))
@@ -106,6 +117,7 @@ def test_a_store_survives_the_way_to_a_server_and_back(new_index, cli, plain_min
     assert mine(log, store=new_index.url).summary.rows_new == 0
 
 
+@pytest.mark.on_a_server
 def test_a_failed_copy_is_no_store_and_can_be_run_again(location, tmp_path, plain_miner):
     source = tmp_path / "source.db"
     mine(clicks("red sofas"), store=source)

@@ -11,10 +11,14 @@ import trustme
 
 from conceptmine import ConceptMineError
 from conceptmine.search.address import Access, Address
+from conceptmine.search.index import open_index
 from conceptmine.search.server import SearchServer
+from conceptmine.storage import open_store
 from streaming.store import StoreUnavailable
+from streaming.users import user_key
 
 HEALTHY = 200, {"status": "green"}
+SHARDS = {"failed": 0, "successful": 1}
 BUSY = {"status": 429, "error": {"type": "es_rejected_execution_exception", "reason": "the queue is full"}}
 
 
@@ -24,7 +28,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         stage.authorization = self.headers.get("authorization")
         if "_cluster/health" in self.path:
-            status, reply = HEALTHY
+            status, reply = stage.health
         else:
             stage.bodies.append(body)
             status, reply = stage.replies.pop(0) if len(stage.replies) > 1 else stage.replies[0]
@@ -37,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
 
-    do_GET = do_POST = answer
+    do_GET = do_POST = do_PUT = answer
 
     def log_message(self, *arguments):
         pass
@@ -47,7 +51,7 @@ class Handler(BaseHTTPRequestHandler):
 def stage(request, monkeypatch):
     monkeypatch.setattr("conceptmine.search.server.RETRY_PAUSES", (0, 0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as stage:
-        stage.kind, stage.bodies = request.param, []
+        stage.kind, stage.bodies, stage.health = request.param, [], HEALTHY
         threading.Thread(target=stage.serve_forever, args=[0.01]).start()
         yield stage
         stage.shutdown()
@@ -67,6 +71,39 @@ def test_only_the_items_that_found_the_server_busy_are_sent_again(stage):
     outcomes = connect(stage, *replies).bulk("/_bulk", [b"a\n", b"b\n", b"c\n"])
     assert [outcome.status for outcome in outcomes] == [201, 200, 409]
     assert stage.bodies == [b"a\nb\nc\n", b"a\nb\nc\n", b"b\n"]
+
+
+def test_a_request_that_is_too_large_for_a_proxy_is_sent_in_halves(stage):
+    too_large = 413, "<h1>Request Entity Too Large</h1>"
+    server = connect(
+        stage, too_large, items({"status": 201}), items({"status": 200}, {"status": 409}), too_large
+    )
+    assert [outcome.status for outcome in server.bulk("/_bulk", [b"a\n", b"b\n", b"c\n"])] == [201, 200, 409]
+    assert stage.bodies[1:] == [b"a\n", b"b\nc\n"]
+    with pytest.raises(ConceptMineError, match="limit of the proxy"):
+        server.bulk("/_bulk", [b"a\n"])
+
+
+@pytest.mark.parametrize("stage", ["elasticsearch"], indirect=True)
+def test_a_serverless_project_is_asked_for_no_replicas_and_needs_to_show_no_ids(stage):
+    stage.health = 410, {"error": {"type": "api_not_available_exception"}}
+    refusal = 400, {"error": {"reason": "Settings [index.auto_expand_replicas] are not available"}}
+    stage.replies = [(200, {}), (200, {"docs": []}), refusal, (200, {}), items({"status": 201})]
+    stage.replies.append((200, {"_shards": SHARDS}))
+    url = f"http://127.0.0.1:{stage.server_port}/shop"
+    with open_store(url) as store:
+        user_key(store)
+    assert set(json.loads(stage.bodies[3])) == {"mappings", "aliases"}
+
+    described = [
+        {"shop": {"mappings": {}}},
+        {"hits": {"hits": []}},
+        {"shop": {"settings": {}}},
+        {"indices": ["shop"]},
+    ]
+    stage.replies = [(200, reply) for reply in described * 2]
+    with open_index(url) as index:
+        assert index.inspect().startswith("['shop']")
 
 
 def test_a_server_that_stays_busy_is_unavailable(stage):

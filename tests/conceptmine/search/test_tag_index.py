@@ -91,6 +91,22 @@ def test_an_alias_with_a_filter_routing_and_fields_of_its_own(new_index, make_in
     assert "labels" not in new_index.hits()["b"]["_source"]
 
 
+def test_a_data_stream_is_tagged_in_each_of_its_indexes(opensearch, make_index, library):
+    stream = make_index(opensearch, "news", f"{opensearch.address}/news")
+    opensearch.request("PUT", "/_index_template/news", {"index_patterns": ["news"], "data_stream": {}})
+    for key in ("old", "new"):
+        stream.call("PUT", f"/_create/{key}", {"title": "White Ceiling Fan", "@timestamp": "2026-03-01"})
+        stream.call("POST", "/_rollover")
+    assert (tag_index(stream.url).written, stream.tagged("ceiling fan")) == (2, ["new", "old"])
+
+
+def test_the_titles_of_a_thousand_urls_are_looked_up_at_once(new_index):
+    new_index.add({"desk": {"title": "Oak Desk", "url": "https://example.com/7"}})
+    urls = pl.Series([f"example.com/{number}" for number in range(1_000)])
+    with open_index(new_index.url) as index:
+        assert index.titles(urls).rows() == [("example.com/7", "Oak Desk")]
+
+
 def test_an_emptied_article_loses_its_tags(shop, library, cli):
     tag_index(shop.url)
     shop.call("POST", "/_update/fan", {"doc": {"title": "", "text": None}})
