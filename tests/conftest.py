@@ -13,20 +13,27 @@ ON_SERVERS = [pytest.param(kind, marks=pytest.mark.servers) for kind in ("elasti
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--every-server", action="store_true", help="run every test of a store on OpenSearch too"
-    )
+    parser.addoption("--every-server", action="store_true", help="run every test of a store on both servers")
 
 
 def pytest_collection_modifyitems(config, items):
-    """The two servers differ only below the store's interface, so its own tests suffice for the second."""
+    """The store's own tests run on both servers. Above its interface, most logic is the same on any store.
 
-    def is_repeat(item):
-        on_opensearch = hasattr(item, "callspec") and item.callspec.params.get("location") == "opensearch"
-        return on_opensearch and item.path.name != "test_store_contract.py"
-
-    if not config.getoption("--every-server"):
-        items[:] = [item for item in items if not is_repeat(item)]
+    So of the other tests, Elasticsearch gets the first case of those that are marked `on_a_server`.
+    """
+    if config.getoption("--every-server"):
+        return
+    kept, seen = [], set()
+    for item in items:
+        server = item.callspec.params.get("location") if hasattr(item, "callspec") else None
+        if server in (None, "sqlite") or item.path.name == "test_store_contract.py":
+            kept.append(item)
+        elif (
+            server == "elasticsearch" and item.get_closest_marker("on_a_server") and item.function not in seen
+        ):
+            seen.add(item.function)
+            kept.append(item)
+    items[:] = kept
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +44,7 @@ def _without_the_developers_settings(monkeypatch):
 
 @pytest.fixture(params=["sqlite", *ON_SERVERS])
 def location(request):
-    """Where an empty store is. A test that uses it runs on every back end."""
+    """Where an empty store is. A test that uses it can run on every back end."""
     if request.param == "sqlite":
         yield request.getfixturevalue("tmp_path") / "store.db"
     else:

@@ -14,6 +14,7 @@ def summary(library, status="all"):
     return [(each.concept, each.status, each.audience) for each in library.list_concepts(status=status)]
 
 
+@pytest.mark.on_a_server
 def test_approvals_and_blocks_outlast_mining_and_a_new_model(library, searched):
     searched({"red sofa": 5, "desk lamp": 1})
     library.block("Red Sofas")
@@ -33,6 +34,7 @@ def test_an_approved_concept_stays_when_its_queries_leave(library, location, pla
     assert summary(library, "approved") == [("desk lamp", "approved", 0)]
 
 
+@pytest.mark.on_a_server
 def test_merged_concepts_share_their_counts_and_ids_until_reset(library, searched):
     searched({"red couch": 6, "red sofa": 4, "red settee": 3})
     couch, sofa, settee = (each.id for each in library.list_concepts())
@@ -86,6 +88,7 @@ def test_mistakes_change_nothing(library, searched):
     assert library.export().equals(before)
 
 
+@pytest.mark.on_a_server
 def test_the_block_list_covers_old_and_new_concepts_but_yields_to_an_approval(library, searched):
     searched({"red sofa": 6, "blue sofas": 5, "desk lamp": 4})
     library.approve("red sofa")
@@ -97,6 +100,7 @@ def test_the_block_list_covers_old_and_new_concepts_but_yields_to_an_approval(li
     assert library.block_list() == ["free * download"]
 
 
+@pytest.mark.on_a_server
 def test_imports_are_approved_keep_their_evidence_and_lift_no_block(library, searched):
     searched({"red sofa": 3, "desk lamp": 1})
     library.block("red sofa")

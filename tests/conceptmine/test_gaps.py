@@ -1,3 +1,5 @@
+import pytest
+
 """Content gaps are what people failed to find, and not what the tagger missed."""
 
 from conceptmine import mine
@@ -18,6 +20,7 @@ def tag_articles(library, name, count):
     )
 
 
+@pytest.mark.on_a_server
 def test_gaps_have_many_searches_few_clicks_and_few_articles(library, location, plain_miner):
     log = [
         *searches("found but untagged", clicked=40, unclicked=10),

@@ -54,6 +54,7 @@ def test_a_robot_cannot_choose_the_title_that_the_miner_reads_first(library, loc
     assert names(library.list_concepts(status="all")) == ["desk lamp"]
 
 
+@pytest.mark.on_a_server
 def test_variants_join_under_the_preferred_spelling_and_keep_their_id(library, searched):
     searched({"kids robe": 4, "kids robes": 3, "fan light": 3, "light fan": 3})
     before = library.get("kids robes")
@@ -86,6 +87,7 @@ def test_no_user_id_or_private_query_reaches_the_store(tmp_path):
     assert (result.findings["query"].to_list(), sum(result.summary.dropped.values())) == (["red sofa"], 1)
 
 
+@pytest.mark.on_a_server
 def test_listing_searches_sorts_filters_and_pages(library, location):
     days = {"red sofa": ["01-01"] * 5, "sofa bed": ["03-01"] * 4, "100% wool rug": ["02-20"] * 3}
     mine([{"query": query, "time": f"2026-{day}"} for query in days for day in days[query]], store=location)
@@ -106,6 +108,7 @@ def test_min_score_changes_the_findings_and_not_the_library(library, location):
     assert names(library.list_concepts(status="all")) == ["red sofa"]
 
 
+@pytest.mark.on_a_server
 def test_an_id_still_works_when_no_query_names_its_concept(library, location):
     mine([{"query": "desk lamp"}], store=location)
     old = library.get("desk lamp")

@@ -18,6 +18,7 @@ def state(library):
     ]
 
 
+@pytest.mark.on_a_server
 def test_the_queue_starts_with_the_most_people_at_the_most_doubt(library, searched):
     # The miner scores a phrase 0.9, and one that starts with `maybe` 0.4.
     searched({"red sofa": 20, "maybe lamp": 10, "oak table": 5, "maybe rug": 3, "online casino": 3})
@@ -79,6 +80,7 @@ def test_undoing_passes_back_through_every_earlier_state(library, searched, seed
         library.undo()
 
 
+@pytest.mark.on_a_server
 def test_an_earlier_decision_is_undone_unless_a_later_one_overruled_it(library, searched):
     searched({"red sofa": 3})
     library.approve("red sofa")
@@ -122,6 +124,7 @@ def test_decisions_become_labels_until_they_are_undone(library, location, plain_
     ]
 
 
+@pytest.mark.on_a_server
 def test_training_takes_the_decisions_beside_any_labels(library, location, searched, monkeypatch):
     taught = []
 

@@ -119,6 +119,7 @@ def test_an_import_with_a_cycle_is_refused_whole(cli, write_lines):
     assert cli("concepts", "export").out == ""
 
 
+@pytest.mark.on_a_server
 def test_learned_edges_follow_the_articles_and_imported_ones_stay(library, location):
     conceptmine.import_taxonomy([{"concept": "gas water heater", "entity": "Acme One"}], store=location)
     conceptmine.tag(PRODUCTS, store=location)
@@ -134,6 +135,7 @@ def test_learned_edges_follow_the_articles_and_imported_ones_stay(library, locat
     assert count_articles(library.store, head) == 1
 
 
+@pytest.mark.on_a_server
 def test_a_head_goes_with_its_narrower_concepts_and_can_be_blocked(library, location):
     assert "water heater" in load_snapshot(library.store).names.values()
     library.block("gas water heater")
@@ -171,6 +173,7 @@ def test_more_of_the_same_clicks_leave_the_version_as_it_is(location, store, pla
     assert load_snapshot(store).version != before.version
 
 
+@pytest.mark.on_a_server
 def test_changes_name_only_the_concepts_that_changed(library):
     library.import_concepts(
         [{"concept": name} for name in ("oak doors", "pine beds", "red rugs", "tin cups")]
@@ -192,6 +195,7 @@ def test_changes_name_only_the_concepts_that_changed(library):
     assert (by_kind["added"].words, by_kind["added"].documents) == ((("ceiling", "fan"),), ("f1",))
 
 
+@pytest.mark.on_a_server
 def test_semantic_tagging_encodes_each_text_once(library, location, monkeypatch):
     encoded = []
 

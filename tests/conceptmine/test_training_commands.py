@@ -32,6 +32,7 @@ def trainer(monkeypatch):
     return stand_in
 
 
+@pytest.mark.on_a_server
 def test_a_new_model_mines_the_stored_queries_again_and_so_does_a_rollback(
     location, store, trainer, plain_miner
 ):

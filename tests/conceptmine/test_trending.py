@@ -37,6 +37,7 @@ def trending(plain_miner, location):
     return names
 
 
+@pytest.mark.on_a_server
 def test_new_and_rising_concepts_trend_and_small_counts_and_weekends_do_not(trending):
     rows = log(
         {

@@ -23,6 +23,7 @@ def test_a_log_mined_twice_counts_once(store, ingest, random_clicks, stored_clic
 
 @pytest.mark.parametrize("lengths", [(1, 2, 40), (25, 40, 10, 25, 39), (40, 1)])
 @pytest.mark.parametrize("in_one_command", [False, True])
+@pytest.mark.on_a_server
 def test_grown_and_older_copies_count_once(
     store, ingest, random_clicks, stored_clicks, clicks_in, monkeypatch, lengths, in_one_command
 ):
@@ -108,6 +109,7 @@ def test_another_writer_may_come_between_any_two_writes(
         assert contents(shared) == contents(store)
 
 
+@pytest.mark.on_a_server
 def test_two_processes_mine_into_one_new_store(
     location, store, random_clicks, write_lines, stored_clicks, clicks_in
 ):

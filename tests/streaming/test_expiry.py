@@ -34,6 +34,7 @@ def served(library):
     return {concept.concept: (concept.reason, concept.clicks) for concept in library.list_concepts()}
 
 
+@pytest.mark.on_a_server
 def test_expiry_leaves_what_the_last_30_days_alone_would_give(store, new_store, ingest, contents):
     ingest(store, OLD + CURRENT)
     assert expire(store, WINDOW)
@@ -44,6 +45,7 @@ def test_expiry_leaves_what_the_last_30_days_alone_would_give(store, new_store, 
     assert not expire(store, WINDOW)
 
 
+@pytest.mark.on_a_server
 def test_by_default_what_came_from_files_stays_and_posted_clicks_expire(library):
     add_clicks([*clicks("red sofa", 0), *clicks("oak table", 50)], key="1", store=library.location)
     mine(clicks("desk lamp", 10), store=library.location)
@@ -74,6 +76,7 @@ def test_wrong_clocks_and_undated_rows_expire_nothing(store, ingest, stored_clic
     assert stored_clicks(store) == {"desklamp": 1, "woolrug": 1, "oaktable": 20}
 
 
+@pytest.mark.on_a_server
 def test_curated_concepts_and_those_that_tag_articles_stay_without_their_counts(library, ingest, monkeypatch):
     ingest(library.store, OLD + CURRENT + clicks("steel sink", 0) + clicks("iron sink", 0))
     library.approve("red sofa")
@@ -116,6 +119,7 @@ def test_expiry_may_be_cut_short_or_overtaken_at_any_write(rival, interrupted, i
         assert read_rules(store).cut_off == date(2026, 1, 12)
 
 
+@pytest.mark.on_a_server
 def test_each_change_that_applications_see_is_announced_even_after_a_failure(library, ingest):
     def news():
         sent = []

@@ -27,6 +27,7 @@ def with_word(word):
 
 
 @pytest.mark.parametrize("logs", [[], [BY_ID]])
+@pytest.mark.on_a_server
 def test_a_click_gains_its_title_later(store, ingest, stored_clicks, logs):
     assert ingest(store, BY_ID).queries["untitled_clicks"].sum() == 2
     ingest(store, *logs, titles=TITLES)
@@ -40,6 +41,7 @@ def test_stored_titles_serve_later_logs(store, ingest):
     assert names(store) == ["floor lamp", "red sofa"]
 
 
+@pytest.mark.on_a_server
 def test_an_edited_title_mines_only_its_own_queries_again(store, ingest, plain_miner):
     ingest(store, BY_ID, titles=TITLES)
     plain_miner.clear()
@@ -99,6 +101,7 @@ def test_a_model_is_installed_only_over_the_one_it_was_made_from(store):
     assert store.count(models.MODELS) == 1
 
 
+@pytest.mark.on_a_server
 def test_rolling_back_keeps_the_users_words_and_old_models_do_not_pile_up(store):
     for number in range(models.EARLIER_MODELS_KEPT + 2):
         version, model = models.current_model(store)

@@ -34,6 +34,7 @@ def test_a_watcher_is_ready_while_its_servers_answer_and_alive_until_it_is_stuck
             pass
 
 
+@pytest.mark.on_a_server
 def test_chores_pass_to_another_worker_when_the_first_leaves_or_dies(store, monkeypatch):
     monkeypatch.setattr("streaming.lease.LEASE_SECONDS", 1000)
     first, second = Lease(store, "group"), Lease(store, "group")

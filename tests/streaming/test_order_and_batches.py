@@ -17,6 +17,7 @@ from streaming.users import user_key
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.on_a_server
 def test_order_and_division_into_files_do_not_matter(store, new_store, ingest, random_clicks, contents, seed):
     rng, log, other = random.Random(seed), random_clicks(seed, 80), new_store()
     ingest(store, log)
@@ -44,13 +45,14 @@ def test_parts_mined_side_by_side_give_the_same(
 ):
     logs, other = [random_clicks(seed), random_clicks(seed + 10)], new_store()
     expected = [ingest(other, log).queries.sort("key") for log in logs]
-    monkeypatch.setattr("streaming.files.PART_QUERIES", 1)
+    monkeypatch.setattr("streaming.files.PART_QUERIES", (1, 1))
     for log, queries in zip(logs, expected, strict=True):
         assert ingest(store, log).queries.sort("key").equals(queries)
     assert contents(other) == contents(store)
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.on_a_server
 def test_a_stream_that_repeats_itself_gives_what_the_file_gives(
     store, new_store, ingest, random_clicks, contents, seed
 ):

@@ -43,6 +43,7 @@ def test_adding_counts_both_once(store, ingest, stored_clicks):
 
 
 @pytest.mark.parametrize("in_one_command", [False, True])
+@pytest.mark.on_a_server
 def test_replacing_drops_the_days_covered_for_good(store, ingest, stored_clicks, contents, in_one_command):
     if not in_one_command:
         ingest(store, FIRST_WEEK)

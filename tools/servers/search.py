@@ -1,6 +1,7 @@
 """Elasticsearch and OpenSearch, each as a single node."""
 
 import base64
+import hashlib
 import json
 import secrets
 import shutil
@@ -19,6 +20,7 @@ ELASTICSEARCH = "org.elasticsearch.distribution.integ-test-zip:elasticsearch:9.2
 OPENSEARCH = "opensearch=3.5.0"
 HEAP = ("-Xms512m", "-Xmx512m")
 REQUEST_SECONDS = 120
+HASH_ROUNDS = 1_000
 
 
 class SearchServer(Server):
@@ -154,9 +156,14 @@ class SecureElasticsearch(Elasticsearch):
         (self.folder / "config" / "roles.yml").write_text(
             "".join(f"{name}: {json.dumps(role)}\n" for name, role in self.roles.items())
         )
-        for name in ["superuser", *self.roles]:
-            add_user = ["useradd", name, "--password", self.password, "--roles", name]
-            self.run_tool([self.folder / "bin" / "elasticsearch-users", *add_user])
+        # The server's own tool would start a JVM for each user.
+        salt, users = secrets.token_bytes(32), ["superuser", *self.roles]
+        digest = hashlib.pbkdf2_hmac("sha512", self.password.encode(), salt, HASH_ROUNDS, 32)
+        hashed = (
+            f"{{PBKDF2}}{HASH_ROUNDS}${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"
+        )
+        (self.folder / "config" / "users").write_text("".join(f"{name}:{hashed}\n" for name in users))
+        (self.folder / "config" / "users_roles").write_text("".join(f"{name}:{name}\n" for name in users))
 
     def _own_settings(self) -> dict[str, str]:
         return super()._own_settings() | {

@@ -6,6 +6,7 @@ from fastapi.testclient import TestClient
 from conceptmine import create_app
 from conceptmine.settings import load_settings
 
+ON_A_SERVER = [pytest.mark.servers, pytest.mark.on_a_server]
 TOKENS = {"read": "reader-0123456789", "ingest": "sender-0123456789", "curator": "curator-0123456789"}
 
 
@@ -21,7 +22,7 @@ def location(request, tmp_path):
 
 def pytest_generate_tests(metafunc):
     if metafunc.function.__name__.endswith("_on_either_store"):
-        kinds = [pytest.param(None, id="sqlite"), pytest.param("elasticsearch", marks=pytest.mark.servers)]
+        kinds = [pytest.param(None, id="sqlite"), pytest.param("elasticsearch", marks=ON_A_SERVER)]
         metafunc.parametrize("location", kinds, indirect=True)
 
 

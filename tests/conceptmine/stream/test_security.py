@@ -23,6 +23,7 @@ def use(guarded, monkeypatch):
         for name, value in settings.items():
             monkeypatch.setenv(f"CONCEPTMINE_KAFKA_{name.upper()}", str(value))
 
+    monkeypatch.setenv("CONCEPTMINE_BATCH_SECONDS", "0.1")
     set_kafka(servers=guarded.sasl_address, ca_file=guarded.ca_file)
     return set_kafka
 

@@ -191,7 +191,10 @@ def test_articles_wait_for_concepts_and_their_tags_go_to_a_topic(run, topic, kaf
         assert count_articles(store) == 1
 
 
-def test_titles_come_from_an_index_even_after_their_clicks(running, topic, elasticsearch, served):
+def test_titles_come_from_an_index_even_after_their_clicks(
+    running, topic, elasticsearch, served, monkeypatch
+):
+    monkeypatch.setattr("streaming.kafka.upkeep.LATE_TITLES_SECONDS", 0.5)
     with elasticsearch.scratch_name() as (name, url):
         elasticsearch.request("PUT", f"/{name}/_doc/early?refresh=true", {"title": "see: floor lamp"})
         topic.send([*clicks("tall light", doc_id="early"), *clicks("long seat", doc_id="late")])

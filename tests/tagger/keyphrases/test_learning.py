@@ -16,6 +16,7 @@ def phrases(row, store, **options):
     return [each["phrase"] for each in found]
 
 
+@pytest.mark.on_a_server
 def test_training_learns_the_users_taste_until_it_is_forgotten(location, contrary_rows):
     unseen = contrary_rows(20, seed=2)
     assert share_right(unseen, location) == 0
@@ -55,6 +56,7 @@ def test_answers_carry_over_to_other_documents(tmp_path, contrary_rows):
 
 
 @pytest.mark.parametrize("verdict", [True, False])
+@pytest.mark.on_a_server
 def test_an_answer_is_final_for_its_document_and_never_asked_again(location, contrary_rows, verdict):
     (row,) = contrary_rows(1, seed=1)
     first, second = (
