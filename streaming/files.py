@@ -13,7 +13,7 @@ from miner.errors import ConceptMineError
 from miner.threads import one_blas_thread, side_by_side
 from streaming.batch import ClickBatch
 from streaming.documents import save_titles
-from streaming.ingest import Progress, absorb, draft_batch, no_progress, settle
+from streaming.ingest import Progress, absorb_draft, draft_batch, no_progress, settle
 from streaming.learning import refresh_if_doubled
 from streaming.queries import Draft
 from streaming.rules import Rules, read_rules, update_rules
@@ -27,8 +27,10 @@ from streaming.window import record_traffic
 # Texts repeat, and each is handled once in a chunk, so chunks are as large as memory comfortably allows.
 CHUNK_ROWS = 1_000_000
 CHUNK_BYTES = 200_000_000
-# Parts of this many queries are mined and stored side by side, so that one is written while another is mined.
-PART_QUERIES = 13_000
+# A log is mined and stored in parts, side by side, so that one is written while another is mined. A large
+# log has larger parts, since each write touches pages all over a large store's indexes.
+PARTS = 10
+PART_QUERIES = 13_000, 50_000
 
 OUTCOME = pl.Schema(
     {
@@ -90,9 +92,9 @@ class Ingested:
 
 @dataclass(frozen=True)
 class _Part:
-    """The clicks of some queries and their drafted records, waiting in the spool."""
+    """The drafted records of some queries of a batch, waiting in the spool."""
 
-    clicks: Callable[[], ClickBatch]
+    batch: Callable[[], ClickBatch]
     draft: Callable[[], Draft]
     rows: int
     new_queries: int
@@ -116,7 +118,7 @@ def ingest_files(
         # The model learns from all the logs before any query is mined.
         progress("Learning from the log", 0, None)
         labelled = spool.batches(lambda number, batch: logs[number].label(batch))
-        batches = [_draft(store, batch, spool) for batch in labelled]
+        batches = [_draft(store, clicks, spool) for clicks in labelled]
         new_queries = sum(part.new_queries for part in chain(*batches))
         refreshed = refresh_if_doubled(store, new_queries, (part.draft() for part in chain(*batches)))
         outcomes = [pl.DataFrame(schema=OUTCOME), *_absorb(store, batches, progress)]
@@ -130,21 +132,20 @@ def ingest_files(
     return Ingested(logs, queries, refreshed, expired)
 
 
-def _draft(store: Store, batch: ClickBatch, spool: Spool) -> list[_Part]:
+def _draft(store: Store, whole: Callable[[], ClickBatch], spool: Spool) -> list[_Part]:
     def part_of(clicks: ClickBatch) -> _Part:
         draft = draft_batch(store, clicks)
         records, rules = spool.keep(draft.records), draft.rules
         new_queries = int(draft.records["version"].eq(ABSENT).sum())
-        return _Part(
-            spool.keep_clicks(clicks), lambda: Draft(records(), rules), len(clicks.rows), new_queries
-        )
+        return _Part(whole, lambda: Draft(records(), rules), len(clicks.rows), new_queries)
 
-    return list(side_by_side(part_of, batch.parts(PART_QUERIES)))
+    least, most = PART_QUERIES
+    return list(side_by_side(part_of, whole().parts(min(max(spool.pairs // PARTS, least), most))))
 
 
 def _absorb(store: Store, batches: list[list[_Part]], progress: Progress) -> Iterator[pl.DataFrame]:
     def outcome_of(part: _Part) -> pl.DataFrame:
-        return absorb(store, part.clicks(), part.draft()).select(OUTCOME.names())
+        return absorb_draft(store, part.draft(), part.batch).select(OUTCOME.names())
 
     done, total = 0, sum(part.rows for part in chain(*batches))
     progress("Mining", done, total)
@@ -182,10 +183,10 @@ def _chunks(source: ClickSource, progress: Progress) -> Iterator[pl.DataFrame]:
         read, rows, size = read + len(clicks), rows + len(clicks), size + int(clicks.estimated_size())
         progress(f"Reading {source.name}", read, None)
         if rows >= CHUNK_ROWS or size >= CHUNK_BYTES:
-            yield pl.concat(waiting, rechunk=True)
+            yield pl.concat(waiting)
             waiting, rows, size = [], 0, 0
     if waiting:
-        yield pl.concat(waiting, rechunk=True)
+        yield pl.concat(waiting)
 
 
 def _register(store: Store, logs: Sequence[Log], overlap: Overlap | None) -> None:

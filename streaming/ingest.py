@@ -34,21 +34,26 @@ def no_progress(step: str, done: int, total: int | None) -> None:
     pass
 
 
-def absorb(store: Store, batch: ClickBatch, draft: Draft | None = None) -> pl.DataFrame:
+def absorb(store: Store, batch: ClickBatch) -> pl.DataFrame:
     """Count each click of the batch once, whether or not the store has seen some before.
 
     Returns the records of its queries, with the `new_rows` of each. Once it returns, the source may
-    commit its offsets. `draft` saves work for a caller that has already drafted this batch.
+    commit its offsets.
     """
-    draft = draft or draft_batch(store, batch)
+    return absorb_draft(store, draft_batch(store, batch), lambda: batch)
+
+
+def absorb_draft(store: Store, draft: Draft, clicks: Callable[[], ClickBatch]) -> pl.DataFrame:
+    """As `absorb`. The draft's `clicks` are needed only if another writer comes first."""
     stored = []
     while True:
         records, rejected = _commit(store, draft)
         stored.append(records.filter(~rejected))
         if not rejected.any():
             return pl.concat(stored)
-        batch = batch.with_pairs(batch.pairs["key"].is_in(records["key"].filter(rejected).implode()))
-        draft = draft_batch(store, batch)
+        batch = clicks()
+        again = batch.pairs["key"].is_in(records["key"].filter(rejected).implode())
+        draft = draft_batch(store, batch.with_pairs(again))
 
 
 def draft_batch(store: Store, batch: ClickBatch) -> Draft:

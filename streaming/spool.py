@@ -34,12 +34,14 @@ class Spool(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
+        self.pairs = 0
         self._held: list[_Piece] = []
         self._shares: list[list[_Piece]] = [[] for _ in range(SHARES)]
         self._file: BinaryIO | None = None
         self._lock = threading.Lock()
 
     def add(self, log: int, batch: ClickBatch) -> None:
+        self.pairs += len(batch.pairs)
         self._held.append(_Piece(log, len(batch.rows), len(batch.pairs), lambda: batch))
         if self._file is None and _fit(self._held):
             return
@@ -47,10 +49,16 @@ class Spool(ExitStack):
         while self._held:
             self._share_out(self._held.pop(0))
 
-    def batches(self, prepare: Callable[[int, ClickBatch], ClickBatch]) -> Iterator[ClickBatch]:
-        """All clicks, each query's in the order read. `prepare` gets a log's number and a piece of it."""
-        for pieces in self._groups():
-            yield ClickBatch.concat([prepare(piece.log, piece.load()) for piece in pieces])
+    def batches(self, prepare: Callable[[int, ClickBatch], ClickBatch]) -> list[Callable[[], ClickBatch]]:
+        """Functions that give all clicks, each query's in the order read.
+
+        `prepare` gets a log's number and a piece of it.
+        """
+
+        def load(pieces: list[_Piece]) -> ClickBatch:
+            return ClickBatch.concat([prepare(piece.log, piece.load()) for piece in pieces])
+
+        return [partial(load, pieces) for pieces in self._groups()]
 
     def keep(self, frame: pl.DataFrame) -> Callable[[], pl.DataFrame]:
         """Hold a frame where the clicks are held. Returns the function that gives it back."""
@@ -62,7 +70,7 @@ class Spool(ExitStack):
             size = self._file.write(stored)
         return partial(self._read, self._file, start, size)
 
-    def keep_clicks(self, batch: ClickBatch) -> Callable[[], ClickBatch]:
+    def _keep_clicks(self, batch: ClickBatch) -> Callable[[], ClickBatch]:
         pairs, rows = self.keep(batch.pairs), self.keep(batch.rows)
         return lambda: ClickBatch(pairs(), rows())
 
@@ -91,7 +99,7 @@ class Spool(ExitStack):
         rows_by_share = rows.partition_by("share", as_dict=True, include_key=False)
         for (share,), its_pairs in pairs.partition_by("share", as_dict=True, include_key=False).items():
             its_rows = rows_by_share[(share,)]
-            load = self.keep_clicks(ClickBatch(its_pairs, its_rows))
+            load = self._keep_clicks(ClickBatch(its_pairs, its_rows))
             self._shares[share].append(_Piece(piece.log, len(its_rows), len(its_pairs), load))
 
 
