@@ -1,6 +1,6 @@
-import pytest
-
 """Content gaps are what people failed to find, and not what the tagger missed."""
+
+import pytest
 
 from conceptmine import mine
 from streaming.articles import record_tags
