@@ -11,7 +11,10 @@ COPY . .
 RUN python -m venv --without-pip /opt/conceptmine
 RUN --mount=type=cache,target=/root/.cache/pip \
     python -m pip --python /opt/conceptmine/bin/python install --constraint constraints.txt ".[${EXTRAS}]"
-# A container can neither download the neural extra's models nor keep them, so they go into the image.
+# These libraries ship their own tests, which would be a tenth of the image.
+RUN cd /opt/conceptmine/lib/python*/site-packages \
+    && find gensim networkx scipy sklearn -type d \( -name test -o -name tests \) -prune -exec rm -r {} +
+# A container can neither download the models of --semantic nor keep them, so they go into the image.
 RUN case "${EXTRAS}" in *neural*) \
       HF_HOME=/opt/conceptmine/models /opt/conceptmine/bin/python -P -c \
         "from tagger.embeddings import *; load(ENGLISH_MODEL); load(MULTILINGUAL_MODEL)" \

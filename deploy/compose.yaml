@@ -154,6 +154,8 @@ services:
   cli:
     <<: *conceptmine
     profiles: [tools]
+    # `up --build` passes it over, so it would stay at the release before an upgrade.
+    pull_policy: build
     environment:
       <<: [*settings, *tokens]
     depends_on: {}

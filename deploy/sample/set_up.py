@@ -28,10 +28,11 @@ def make_index(articles: Path, index: str) -> None:
     server = os.environ["CONCEPTMINE_STORE"].rpartition("/")[0]
     credentials = os.environ["CONCEPTMINE_STORE_USERNAME"], os.environ["CONCEPTMINE_STORE_PASSWORD"]
     with Elasticsearch(server, basic_auth=credentials, request_timeout=REQUEST_SECONDS) as client:
-        if client.indices.exists(index=index):
+        if not client.indices.exists(index=index):
+            mapping = {"properties": {name: {"type": kind} for name, kind in FIELDS.items()}}
+            client.indices.create(index=index, mappings=mapping, settings={"number_of_replicas": 0})
+        elif client.count(index=index)["count"]:
             return
-        mapping = {"properties": {name: {"type": kind} for name, kind in FIELDS.items()}}
-        client.indices.create(index=index, mappings=mapping, settings={"number_of_replicas": 0})
         rows = map(json.loads, articles.read_bytes().splitlines())
         actions = ({"_index": index, "_id": row["id"], "_source": row} for row in rows)
         indexed, _ = helpers.bulk(client, actions, refresh=True)

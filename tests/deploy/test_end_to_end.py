@@ -134,7 +134,11 @@ def test_the_sample_becomes_concepts_in_the_api_and_tags_in_the_index(stack, tok
 
 
 def test_doctor_finds_nothing_to_fix(stack, pod):
-    assert "Partitions: 6" in stack.start(pod("doctor")).finish()
+    doctors = [
+        stack.start(pod("doctor")),
+        stack.run(stack.containers["cli"], "doctor", "--index", "articles"),
+    ]
+    assert all("Partitions: 6" in doctor.finish() for doctor in doctors)
 
 
 def test_the_miners_take_up_the_model_of_the_scheduled_training(stack, pod):
@@ -210,7 +214,8 @@ def test_pods_on_a_restored_backup_catch_up_to_the_same_library(stack, pod, prod
     stack.elasticsearch.request("PUT", "/articles/_doc/new", article)
 
     backup = min(path.name for path in backups.iterdir())
-    stack.run(pod("shell"), "store", "copy", f"/backups/{backup}", "http://elasticsearch:9200/conceptmine2")
+    target = "http://elasticsearch:9200/conceptmine2"
+    stack.run(pod("shell"), "store", "copy", f"/backups/{backup}", target).finish()
     pods = {name: stack.start(pod(name, store="conceptmine2")) for name in ("miner", "tagger", "api")}
     for name, process in pods.items():
         (container,) = pod_templates(production)[f"conceptmine-{name}"]["spec"]["containers"]

@@ -7,7 +7,7 @@ from typing import Any
 Json = dict[str, Any]
 
 GRID_COLUMNS = 24
-HEIGHTS = {"stat": 4, "timeseries": 8, "bargauge": 8, "state-timeline": 5}
+HEIGHTS = {"stat": 4, "timeseries": 8, "bargauge": 8, "state-timeline": 7}
 SOURCE = {"type": "prometheus", "uid": "${source}"}
 # That of Grafana 10.4. Later ones migrate it as they load it.
 SCHEMA_VERSION = 39
@@ -52,7 +52,7 @@ def stat(
         "thresholds": {"mode": "absolute", "steps": levels},
         **field,
     }
-    options = {"colorMode": "value", "graphMode": "none", "reduceOptions": {"calcs": ["lastNotNull"]}}
+    options = {"colorMode": "value", "graphMode": "none", "reduceOptions": {"calcs": ["last"]}}
     return _panel("stat", title, meaning, {title: query}, defaults, options, instant=True)
 
 
@@ -96,7 +96,7 @@ def bars(title: str, meaning: str, queries: Mapping[str, str]) -> Json:
     options = {
         "orientation": "horizontal",
         "displayMode": "basic",
-        "reduceOptions": {"calcs": ["lastNotNull"]},
+        "reduceOptions": {"calcs": ["last"]},
     }
     return _panel("bargauge", title, meaning, queries, defaults, options, instant=True)
 

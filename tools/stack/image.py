@@ -63,6 +63,8 @@ def _run_stage(instructions: list[tuple[str, str]], root: Path) -> None:
     # The caller's variables tell pip where its packages are.
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
     environment.pop("PYTHONPATH", None)
+    # Compiling every module would be most of the install's time, and few of them are imported.
+    environment["PIP_COMPILE"] = "false"
     working = root
     for keyword, rest in _under(root, instructions):
         if keyword == "ARG":

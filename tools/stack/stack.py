@@ -76,6 +76,6 @@ class Stack:
         self.processes.append(process)
         return process
 
-    def run(self, container: Container, *arguments: str) -> str:
-        """Run `conceptmine` with other arguments in a container's environment. Returns what it printed."""
-        return self.start(replace(container, command=[*entrypoint(), *arguments])).finish()
+    def run(self, container: Container, *arguments: str) -> Process:
+        """Start `conceptmine` with other arguments in a container's environment."""
+        return self.start(replace(container, command=[*entrypoint(), *arguments]))
