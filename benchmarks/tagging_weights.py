@@ -8,10 +8,10 @@ Each draw gives the concepts other clicked articles. The rest of the concepts on
 import argparse
 import random
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from scipy.optimize import minimize
 from scipy.special import expit
 from tagging import read_lines
@@ -19,13 +19,13 @@ from tagging import read_lines
 from conceptmine.storage import open_store
 from miner.logs import read_articles
 from streaming.sentence_vectors import CachedEncoder
-from tagger import weights
+from tagger.batch import slices
 from tagger.embeddings import ENGLISH_MODEL
 from tagger.examples import Click, Example, Material, Source
 from tagger.learning import learn
-from tagger.signals import text_features
 from tagger.snapshot import Snapshot
 from tagger.tagging import Tagger
+from tagger.text_signal import find_kinds, text_features
 
 DRAWS = {False: 4, True: 2}
 CLICKS = 5
@@ -33,11 +33,14 @@ CLICKS = 5
 MEMBER_WEIGHT = 2.5
 PENALTY = 1.0
 # A weight may not take the sign that makes no sense.
-SIGNS = dict.fromkeys(["coherence", "other kind", "lacks head", "lacks modifier"], (None, 0))
+SIGNS = dict.fromkeys(["coherence", "other kind", "lacks modifier"], (None, 0))
 SIGNS |= dict.fromkeys(["bias", "guessed"], (None, None))
 
 
-def fit(features: np.ndarray, right: np.ndarray, importance: np.ndarray) -> np.ndarray:
+def fit(table: pl.DataFrame, names: list[str]) -> np.ndarray:
+    features, right, importance = (
+        table[each].cast(float).to_numpy() for each in (names, "right", "importance")
+    )
     scale = np.where(features.std(axis=0) > 1e-6, features.std(axis=0), 0)
 
     def loss(found: np.ndarray) -> tuple[float, np.ndarray]:
@@ -46,9 +49,25 @@ def fit(features: np.ndarray, right: np.ndarray, importance: np.ndarray) -> np.n
         value = importance @ (np.logaddexp(0, log_odds) - right * log_odds) + penalty @ found / 2
         return value, features.T @ (importance * (expit(log_odds) - right)) + penalty
 
-    names = weights.TEXT_FEATURES[: features.shape[1]]
     bounds = [SIGNS.get(name, (0, None)) if scale[at] or at == 0 else (0, 0) for at, name in enumerate(names)]
     return minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+
+
+def describe(tagger: Tagger, articles: pl.DataFrame, members: list[set[str]]) -> pl.DataFrame:
+    """The features of each candidate that was not clicked, its `concept`, and whether it is `right`."""
+    tables = []
+    for part in slices(articles["text"].str.len_chars()):
+        cases, _ = tagger.gather(articles[part])
+        pairs = zip(articles["id"][part].gather(cases.row), cases.concept, strict=True)
+        right = np.array([id_ in members[concept] for id_, concept in pairs])
+        importance = np.array(list(map(len, members)))[cases.concept] ** -0.5 * np.where(
+            right, MEMBER_WEIGHT, 1
+        )
+        known = {"concept": cases.concept, "right": right, "importance": importance}
+        tables.append(
+            pl.DataFrame(text_features(cases, find_kinds(cases)) | known).filter(cases.clicked == 0)
+        )
+    return pl.concat(tables)
 
 
 def main() -> None:
@@ -71,7 +90,7 @@ def main() -> None:
         [generator.sample(sorted(members[name]), CLICKS) for name in names]
         for _ in range(DRAWS[arguments.semantic])
     ]
-    rows = defaultdict(list)
+    tables = []
     with (
         tempfile.TemporaryDirectory() as scratch,
         open_store(Path(arguments.keep or scratch, "wiki.db")) as store,
@@ -85,24 +104,20 @@ def main() -> None:
             ]
             material = Material(sources, list(examples.values()), examples)
             tagger = Tagger(Snapshot("", "", learn(material, guess=sample)), encoder=encoder)
-            for id_, gathered in zip(examples, tagger.gather(articles), strict=True):
-                for number, case in gathered.cases.items():
-                    if not case.candidate.clicked:
-                        is_member = id_ in members[names[number]]
-                        importance = len(members[names[number]]) ** -0.5 * (MEMBER_WEIGHT if is_member else 1)
-                        rows[case.concept.coherence > 0].append(
-                            (number, is_member, importance, *text_features(case))
-                        )
+            tables.append(describe(tagger, articles, list(members.values())))
 
-    for has_articles, found in rows.items():
-        table = np.array(found, dtype=float)
-        number, right, importance, features = table[:, 0], table[:, 1], table[:, 2], table[:, 3:]
-        fitted = number % 2 == 0
-        result = fit(features[fitted], right[fitted], (importance / importance.mean())[fitted])
-        print(f"({has_articles}, {arguments.semantic}): {tuple(result.round(2).tolist())},")
-        chance = expit(features @ result)[~fitted]
+    for (has_articles,), table in pl.concat(tables).group_by(pl.col("coherence") > 0):
+        table = table.with_columns(pl.col("importance") / pl.col("importance").mean())
+        fitted, others = (table.filter(pl.col("concept") % 2 == half) for half in (0, 1))
+        features = table.drop("concept", "right", "importance").columns
+        result = fit(fitted, features)
+        found = {
+            name: weight for name, weight in zip(features, result.round(2).tolist(), strict=True) if weight
+        }
+        print(f"({has_articles}, {arguments.semantic}): {found},")
+        chance = expit(others[features].cast(float).to_numpy() @ result)
         for low in 0.1, 0.3, 0.5, 0.7, 0.9:
-            band = right[~fitted][(chance >= low) & (chance < low + 0.2)]
+            band = others["right"].to_numpy()[(chance >= low) & (chance < low + 0.2)]
             print(f"  the others, from {low}: {int(band.sum())} listed members in {len(band)} pairs")
 
 

@@ -39,10 +39,9 @@ class Rewrite(msgspec.Struct, frozen=True):
 class Rewriter:
     def __init__(self, model: TagModel) -> None:
         members: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
-        for member in model.members.values():
-            if len(member.name.split()) <= LONGEST_ENTITY_WORDS:
-                for number, chance in member.concepts.items():
-                    members[model.ids[number]].append((-chance, member.name))
+        for concept_id, name, chance in model.memberships():
+            if len(name.split()) <= LONGEST_ENTITY_WORDS:
+                members[concept_id].append((-chance, name))
         self._entities = {id_: [name for _, name in sorted(found)] for id_, found in members.items()}
 
     def rewrite(

@@ -1,7 +1,7 @@
 """Tagging files of articles, and explaining queries."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -13,14 +13,12 @@ from streaming.articles import record_tags
 from streaming.examples import study
 from streaming.ingest import Progress, no_progress
 from streaming.served import require_concepts
-from streaming.snapshot import load_snapshot, make_tagger
-from streaming.store import Store
-from tagger.partner import PairedTagger
-from tagger.snapshot import Snapshot
+from streaming.snapshot import make_tagger
+from tagger.partner import tag_all
 from tagger.tags import QueryMeaning, as_frame
 
 # Bounds the memory that tagging takes, and lets the progress bar move.
-BATCH_ARTICLES = 1_000
+BATCH_ARTICLES = 500
 
 
 @dataclass
@@ -77,15 +75,15 @@ def tag_batches(
 ) -> Iterator[pl.DataFrame]:
     """As `tag`, for more articles than fit in memory. `summary` is filled in as the batches are taken."""
     source = open_articles(articles, options)
-    with open_store(store) as opened, ExitStack() as resources:
+    with open_store(store) as opened:
         summary.concepts = require_concepts(opened)
         progress("Learning from the articles", 0, None)
         study(opened, source.batches())
         tagger = make_tagger(opened, min_score=min_score, semantic=semantic)
-        paired = resources.enter_context(closing(PairedTagger(tagger)))
-        for batch in source.batches():
-            for part in batch.iter_slices(BATCH_ARTICLES):
-                tags = as_frame(paired.tag(part))
+        parts = (part for batch in source.batches() for part in batch.iter_slices(BATCH_ARTICLES))
+        with closing(tag_all(tagger, parts)) as tagged:
+            for _, found in tagged:
+                tags = as_frame(found)
                 record_tags(opened, tags)
                 counts = tags["concepts"].list.len()
                 summary.articles += len(tags)
@@ -104,9 +102,3 @@ def explain(
         require_concepts(opened)
         tagger = make_tagger(opened, min_score=min_score)
     return tagger.explain([queries] if isinstance(queries, str) else queries)
-
-
-def usable_snapshot(store: Store) -> Snapshot:
-    """The store's snapshot, or an error if it could tag nothing."""
-    require_concepts(store)
-    return load_snapshot(store)

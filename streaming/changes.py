@@ -1,14 +1,13 @@
 """Which articles a newer snapshot may tag differently, so that only those are tagged again."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
 
 from streaming.snapshot import METHOD
+from tagger.fingerprints import fingerprints
 from tagger.packing import pack, unpack
 from tagger.phrases import phrase_of
 from tagger.readings import KIND_MARK
@@ -42,13 +41,13 @@ class Changes:
 class Summary:
     shared: bytes
     """A digest of what all concepts depend on."""
-    concepts: dict[str, tuple[bytes, bytes, bytes]]
+    concepts: dict[str, tuple[int, int, int]]
     """Digests of each concept's name, of what was learned of it, and of its clicked articles."""
 
 
 def summarise(snapshot: Snapshot) -> bytes:
     """What to keep of a snapshot, in order to compare a later one with it. Some 40 bytes a concept."""
-    return pack(_summary(snapshot, _Clues(snapshot.model)))
+    return pack(_summary(snapshot))
 
 
 def changes(summary: bytes | None, snapshot: Snapshot) -> Changes:
@@ -56,7 +55,7 @@ def changes(summary: bytes | None, snapshot: Snapshot) -> Changes:
     if summary is None:
         return Changes(True, [])
     model, clues = snapshot.model, _Clues(snapshot.model)
-    old, new = unpack(summary, Summary), _summary(snapshot, clues)
+    old, new = unpack(summary, Summary), _summary(snapshot)
     found = [
         ConceptChange(
             id_, "merged" if id_ in model.merged else "removed", (), merged_into=model.merged.get(id_)
@@ -70,7 +69,7 @@ def changes(summary: bytes | None, snapshot: Snapshot) -> Changes:
             words = clues.of_titles(number)
             if not earlier or earlier[1] != learned:
                 words += clues.of_concept(number)
-            documents = tuple(clues.documents[number])
+            documents = clues.documents(number)
             found.append(ConceptChange(id_, kind, tuple(dict.fromkeys(filter(None, words))), documents))
     return Changes(old.shared != new.shared, found)
 
@@ -80,20 +79,27 @@ class _Clues:
 
     def __init__(self, model: TagModel) -> None:
         self._model = model
-        self.documents = _by_concept(model.documents)
-        self.titles = _by_concept(model.titles)
-        self.members = _by_concept({member.name: member.concepts for member in model.members.values()})
+        count = len(model.ids)
+        self._documents, self._titles, self._members = (
+            links.concepts.transposed(count) for links in (model.documents, model.titles, model.members)
+        )
+        self._keys = [each.keys.transposed(count) for each in (model.title_profiles, model.text_profiles)]
+
+    def documents(self, number: int) -> tuple[str, ...]:
+        return tuple(sorted(self._model.documents.keys[each] for each in self._documents.row(number)))
 
     def of_titles(self, number: int) -> list[tuple[str, ...]]:
-        return [_words_of(title) for title in self.titles[number]]
+        return [_words_of(self._model.titles.keys[each]) for each in self._titles.row(number)]
 
     def of_concept(self, number: int) -> list[tuple[str, ...]]:
-        model = self._model
-        keys = [*model.title_profiles.keys_of(number), *model.text_profiles.keys_of(number)]
+        model, names = self._model, self._model.knowledge.names
+        spellings = [names.spellings[wording] for wording in names.wordings.row(number)]
+        spellings += [model.member_names[member] for member in self._members.row(number)]
+        keys = [model.vocabulary.roots[root] for keys in self._keys for root in keys.row(number)]
         single = [
             (term,) for key in keys for term in model.terms.get(key.removeprefix(KIND_MARK), _words_of(key))
         ]
-        return [*map(_words_of, [*model.concept(number).names, *self.members[number]]), *single]
+        return [*map(_words_of, spellings), *single]
 
 
 def _words_of(text: str) -> tuple[str, ...]:
@@ -102,26 +108,10 @@ def _words_of(text: str) -> tuple[str, ...]:
     return tuple(term for term in terms if term.isalpha()) or tuple(text.lower().split())
 
 
-def _by_concept(chances: Mapping[str, Mapping[int, float]]) -> defaultdict[int, dict[str, float]]:
-    by_concept: defaultdict[int, dict[str, float]] = defaultdict(dict)
-    for key in sorted(chances):
-        for number, chance in chances[key].items():
-            by_concept[number][key] = chance
-    return by_concept
-
-
-def _summary(snapshot: Snapshot, clues: _Clues) -> Summary:
-    model = snapshot.model
-    concepts = {}
-    for number, id_ in enumerate(model.ids):
-        profiles = model.title_profiles.of(number), model.text_profiles.of(number)
-        concepts[id_] = (
-            _digest(model.names[number]),
-            _digest(model.knowledge[number], profiles, clues.members[number]),
-            _digest(clues.documents[number], clues.titles[number]),
-        )
-    return Summary(_digest(METHOD, snapshot.topics_version, model.statistics.weights), concepts)
-
-
-def _digest(*values: object) -> bytes:
-    return hashlib.blake2s(msgspec.msgpack.encode(values), digest_size=6).digest()
+def _summary(snapshot: Snapshot) -> Summary:
+    model, vocabulary = snapshot.model, snapshot.model.vocabulary
+    columns = (each.tolist() for each in fingerprints(model))
+    common = vocabulary.roots[: len(vocabulary.weights) - 1]
+    shared = msgspec.msgpack.encode([METHOD, snapshot.topics_version, common, vocabulary.weights.tolist()])
+    concepts = dict(zip(model.ids, zip(*columns, strict=True), strict=True))
+    return Summary(hashlib.blake2s(shared).digest(), concepts)

@@ -18,6 +18,7 @@ from streaming.stored_models import StoredModel
 from tagger.candidates import document_keys
 from tagger.examples import Example, title_key
 from tagger.readings import OPENING_CHARACTERS
+from tagger.snapshot import place_in
 
 # Enough to hold a few articles of any concept that has one in 500, and to be read in two seconds.
 SAMPLE_SIZE = 3_000
@@ -44,18 +45,20 @@ def study(store: Store, batches: Iterable[pl.DataFrame]) -> None:
     Batches have `id`, `title` and `text`, and may have `url` and `topic`. Studying an article again
     changes nothing.
     """
-    wanted = set(load_served(store).wanted)
-    drawn: dict[str, Example | None] = {}
+    served = load_served(store)
+    documents, titles = served.wanted_documents, served.wanted_titles
+    drawn = _as_rows(pl.DataFrame(schema=CLICKED_ARTICLES.fields))
     for batch in batches:
-        examples = _as_examples(batch)
-        drawn = _draw(drawn | {example.id: example for example in examples})
-        clicked = {
-            key: example
-            for example, keys in zip(examples, document_keys(batch), strict=True)
-            for key in wanted.intersection([*keys, title_key(example.title)])
-        }
-        _save_clicked(store, clicked)
-    _offer(store, drawn)
+        rows = _as_rows(batch)
+        drawn = pl.concat([drawn, rows]).unique("id", keep="last").bottom_k(SAMPLE_SIZE, by="lot")
+        wanted = [_among(documents, keys) for keys in document_keys(batch)]
+        if titles:
+            for keys, title in zip(wanted, rows["title"].to_list(), strict=True):
+                keys += _among(titles, [title_key(title)])
+        examples = _as_examples(rows.filter(list(map(bool, wanted))))
+        clicked = zip(filter(None, wanted), examples, strict=True)
+        _save_clicked(store, {key: example for keys, example in clicked for key in keys})
+    _offer(store, {example.id: example for example in _as_examples(drawn)})
 
 
 def forget_examples(store: Store, ids: Sequence[str]) -> None:
@@ -76,18 +79,30 @@ def read_clicked(store: Store, keys: Sequence[str]) -> dict[str, Example]:
     return {key: Example(*fields) for key, _, *fields in records.iter_rows()}
 
 
-def _as_examples(articles: pl.DataFrame) -> list[Example]:
+def _among(ordered: list[str], keys: list[str]) -> list[str]:
+    return [key for key in keys if place_in(ordered, key) < len(ordered)]
+
+
+def _as_rows(articles: pl.DataFrame) -> pl.DataFrame:
+    """The fields of an `Example`, and its `lot`."""
     text = pl.col("text").fill_null("").str.head(OPENING_CHARACTERS)
     topic = pl.col("topic") if "topic" in articles.columns else pl.lit(None).alias("topic")
-    rows = articles.select("id", pl.col("title").fill_null(""), text, topic)
-    return [Example(*row) for row in rows.iter_rows()]
+    rows = articles.select("id", pl.col("title").fill_null(""), text, topic).cast(pl.String)
+    return rows.with_columns(pl.Series("lot", list(map(_lot, rows["id"].to_list())), pl.Binary))
+
+
+def _as_examples(rows: pl.DataFrame) -> list[Example]:
+    return [Example(*row) for row in rows.drop("lot").iter_rows()]
+
+
+def _lot(id_: str) -> bytes:
+    """The articles with the smallest are drawn, which does not depend on the order in which they came."""
+    return hashlib.blake2s(id_.encode()).digest()
 
 
 def _draw(articles: Mapping[str, Example | None]) -> dict[str, Example | None]:
-    """Those whose ids have the smallest hashes, which does not depend on the order in which they came."""
     present = (id_ for id_, example in articles.items() if example)
-    ids = heapq.nsmallest(SAMPLE_SIZE, present, key=lambda id_: hashlib.blake2s(id_.encode()).digest())
-    return {id_: articles[id_] for id_ in ids}
+    return {id_: articles[id_] for id_ in heapq.nsmallest(SAMPLE_SIZE, present, key=_lot)}
 
 
 def _load(store: Store, stored: StoredModel[Sample]) -> dict[str, Example | None]:

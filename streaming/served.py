@@ -38,16 +38,24 @@ TELLING_CLICKS, STRAY_SHARE = 4, 0.03
 class Served:
     digest: str
     count: int
+    wanted_documents: list[str]
+    wanted_titles: list[str]
+    """In order, the `Click.key` of each article whose text would teach something."""
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Kept apart, since only learning needs them."""
+
+    digest: str
     lines: bytes
     """A `Source` on each, as JSON."""
-    wanted: list[str]
-    """The `Click.key` of each article whose text would teach something."""
 
-    def sources(self) -> list[Source]:
+    def decode(self) -> list[Source]:
         return msgspec.json.Decoder(Source).decode_lines(self.lines)
 
 
-_SERVED = StoredModel("served concepts", Served)
+_SERVED, _SOURCES = StoredModel("served library", Served), StoredModel("served lines", Sources)
 _TAKEN_AT = "served concepts revision"
 
 
@@ -79,15 +87,22 @@ def load_served(store: Store) -> Served:
     lines = sources.write_ndjson().encode()
     digest = hashlib.blake2b(lines, digest_size=12).hexdigest()
     if not served or served.digest != digest:
-        decoded = Served(digest, len(sources), lines, []).sources()
-        wanted = {click.key for source in decoded for click in source.clicks if click.teaches}
-        served = Served(digest, len(sources), lines, sorted(wanted))
+        taught = [click for each in Sources(digest, lines).decode() for click in each.clicks if click.teaches]
+        documents = sorted({click.key for click in taught if click.document})
+        titles = sorted({click.key for click in taught if not click.document})
+        served = Served(digest, len(sources), documents, titles)
         if not served.count and not revision:
             # There may be no store yet, and reading must not make one.
             return served
+        _SOURCES.save(store, Sources(digest, lines))
         _SERVED.save(store, served)
     update_state(store, _TAKEN_AT, "", lambda _: f"{revision} {digest}")
     return served
+
+
+def load_sources(store: Store) -> Sources:
+    """Those that `load_served` found last."""
+    return _SOURCES.load(store) or Sources("", b"")
 
 
 def _read_sources(store: Store) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from miner.errors import ConceptMineError
 from streaming.examples import read_clicked, read_sample
 from streaming.revisions import revision_of
 from streaming.sentence_vectors import CachedEncoder, model_for
-from streaming.served import load_served
+from streaming.served import load_served, load_sources
 from streaming.state import read_state, update_state
 from streaming.store import Store
 from streaming.stored_models import StoredModel
@@ -21,7 +21,7 @@ from tagger.snapshot import Snapshot, TagModel
 from tagger.tagging import THRESHOLD, Tagger
 
 # Raise it with any change to how a model is learned or stored, so that stores learn theirs again.
-METHOD = 1
+METHOD = 2
 
 
 @dataclass(frozen=True)
@@ -85,16 +85,16 @@ def _stored(store: Store, digest: str) -> Learned | None:
 
 
 def _learn(store: Store, earlier_digest: str, revision: str) -> Learned:
-    served, sample = load_served(store), read_sample(store)
-    clicked = read_clicked(store, served.wanted)
-    content = [METHOD, served.digest, sample, clicked]
+    served, sources, sample = load_served(store), load_sources(store), read_sample(store)
+    clicked = read_clicked(store, served.wanted_documents + served.wanted_titles)
+    content = [METHOD, sources.digest, sample, clicked]
     digest = hashlib.blake2b(msgspec.msgpack.encode(content), digest_size=8).hexdigest()
     # A model that is out of date is not loaded, as it would take memory while the next is learned.
     learned = _stored(store, digest) if digest == earlier_digest else None
     if not learned:
         # An article may have been seen before anybody clicked it.
         seen = {key: example for example in sample for key in (title_key(example.title), example.id)}
-        learned = Learned(digest, learn(Material(served.sources(), sample, seen | clicked)))
+        learned = Learned(digest, learn(Material(sources.decode(), sample, seen | clicked)))
         if not revision.strip():
             # There may be no store yet, and reading must not make one.
             return learned

@@ -43,7 +43,7 @@ class StoredModel(Generic[Model]):
         while version.parts and version != loaded:
             parts = store.get(MODELS, keys_of(*version.parts)).sort("key")
             if len(parts) == len(version.parts):
-                model = unpack(b"".join(map(base64.b64decode, parts["base64"])), self._kind)
+                model = unpack(b"".join(parts["base64"].str.decode("base64")), self._kind)
                 self._loaded = version, model
                 return model
             # Another process replaced the model between the two reads.

@@ -165,12 +165,6 @@ def _entity_edges(members: pl.DataFrame) -> pl.DataFrame:
 
 def _clicked_entity_edges(store: Store) -> pl.DataFrame:
     """The names that clicked titles are plainly about, whether or not their articles were tagged."""
-    model = load_snapshot(store).model
-    rows = [
-        (model.ids[number], member.name, chance)
-        for member in model.members.values()
-        for number, chance in member.concepts.items()
-        if chance >= AS_FOCUS
-    ]
+    rows = [link for link in load_snapshot(store).model.memberships() if link[2] >= AS_FOCUS]
     schema = {name: EDGES[name] for name in ("concept_id", "other", "score")}
     return _as_edges(pl.DataFrame(rows, schema, orient="row"), kind="entity", source="clicks")

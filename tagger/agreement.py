@@ -1,17 +1,24 @@
 """Whether an article agrees with a concept's name: in its head, and in each of its modifiers."""
 
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from tagger.knowledge import Knowledge
-from tagger.phrases import MEASURE, Phrase, Zone, unit_of
+import numpy as np
+from numpy.typing import NDArray
+
+from tagger.phrases import MEASURE, Phrase, Zone, name_of, unit_of
 from tagger.readings import Reading
 from tagger.terms import HAS_HAN, NAME, NOUNS, PLURAL, attributes, listed
+
+# Names are parsed when a title first holds their words. Past this many, the least used are dropped.
+REMEMBERED_NAMES = 30_000
 
 
 class Naming(NamedTuple):
     """How a title holds all the words of a name."""
 
-    name: str
     is_accessory: bool
     """The title is of something for, with or of the concept's members: `Water Heater Blanket`."""
     ending: str | None
@@ -27,18 +34,91 @@ class Naming(NamedTuple):
     is_scattered: bool
     """Its words are in different clauses."""
 
-    @property
-    def is_plain(self) -> bool:
-        return not (self.is_accessory or self.is_unclear or self.is_reordered or self.strays)
+    @classmethod
+    def table(cls, namings: Iterable["Naming"]) -> NDArray[Any]:
+        """An array with these fields."""
+        kinds = [
+            (field, kind if kind in (bool, int) else object) for field, kind in cls.__annotations__.items()
+        ]
+        return np.fromiter(namings, np.dtype(kinds))
 
 
-def find_namings(concept: Knowledge, title: Phrase) -> list[Naming]:
-    places = title.places
-    return [
-        _naming(concept, spelling, name, title)
-        for spelling, name in zip(concept.names, concept.phrases, strict=True)
-        if all(map(places.__contains__, name.terms)) and _holds_repeats(title, name)
+class _Name(NamedTuple):
+    """What the checks need of a wording. Its words go by their places in `terms`."""
+
+    terms: list[str]
+    head: int
+    main: list[int]
+    bound: list[int]
+    """Nouns, which belong to the next word. A size, a colour or an adjective may stand anywhere."""
+    repeated: set[str]
+    measures: list[str]
+    values: list[str]
+
+
+@lru_cache(REMEMBERED_NAMES)
+def _read(spelling: str) -> _Name:
+    name = name_of(spelling)
+    terms, shapes = name.terms, name.shapes
+    main = [place for place, zone in enumerate(name.zones) if zone is Zone.MAIN] or [0]
+    bound = [
+        place
+        for place in main[:-1]
+        if terms[place] not in attributes() and shapes[place].lower() not in f"{MEASURE}ad"
     ]
+    repeated = {term for term, count in Counter(terms).items() if count > 1}
+    return _Name(terms, name.head, main, bound, repeated, *particulars_of(name))
+
+
+def name_size(spelling: str) -> int:
+    """The number of characters in its terms."""
+    return sum(map(len, _read(spelling).terms))
+
+
+def particulars_of(name: Phrase) -> tuple[list[str], list[str]]:
+    """Its measures, and the colours, materials and so on among its modifiers."""
+    measures = [term for term, shape in zip(name.terms, name.shapes, strict=True) if shape == MEASURE]
+    values = [
+        term
+        for place, term in enumerate(name.terms)
+        if term in attributes() and place != name.head and name.zones[place] is not Zone.COMPANY
+    ]
+    return measures, values
+
+
+def find_naming(
+    spelling: str, title: Phrase, brands: Collection[str] = (), endings: Collection[str] = ()
+) -> Naming | None:
+    """None if the title lacks a word of the name. It may go on to one of the `endings`."""
+    name, zones = _read(spelling), title.zones
+    try:
+        places = list(map(title.places.__getitem__, name.terms))
+    except KeyError:
+        return None
+    # A `chain saw` is no `chain saw chain`.
+    for term in name.repeated:
+        if title.terms.count(term) < name.terms.count(term):
+            return None
+
+    head, main = places[name.head], list(map(places.__getitem__, name.main))
+    last = max(title.possible_heads.intersection(main), default=head)
+    following = following_noun(title, last)
+    ending = None if following is None or following in main else title.terms[following]
+    is_unclear = following is not None and title.shapes[following] == NAME.upper()
+    goes_on = ending is not None and ending not in endings
+    is_aside = zones[head] is not Zone.MAIN and title.terms[title.head] not in listed("heads", "about")
+    gaps = 0
+    for number in name.bound:
+        gaps += places[number + 1] - places[number] not in (0, 1) and name.terms[number] not in brands
+    return Naming(
+        is_accessory=is_aside or (goes_on and not is_unclear),
+        ending=ending,
+        is_unclear=goes_on and is_unclear,
+        is_reordered=last != head and name.terms[name.head] not in brands,
+        gaps=gaps,
+        strays=[zones[place] for place in main].count(Zone.COMPANY),
+        is_scattered=len({title.clauses[place] for place in main if zones[place] is Zone.MAIN}) > 1,
+    )
 
 
 def following_noun(title: Phrase, place: int) -> int | None:
@@ -61,14 +141,14 @@ def following_noun(title: Phrase, place: int) -> int | None:
     return found
 
 
-def contradicts(reading: Reading, concept: Knowledge) -> bool:
+def contradicts(reading: Reading, spelling: str) -> bool:
     """Whether the title gives another size, colour or the like than the name does."""
-    title = reading.phrase
-    for measure in concept.measures:
+    title, name = reading.phrase, _read(spelling)
+    for measure in name.measures:
         unit = unit_of(measure)
         if unit and measure not in title.places and unit in map(unit_of, [*title.terms, *title.implied]):
             return True
-    for value in concept.values:
+    for value in name.values:
         attribute = attributes()[value]
         own = zip(title.terms, title.zones, strict=True)
         stated = [
@@ -80,48 +160,7 @@ def contradicts(reading: Reading, concept: Knowledge) -> bool:
     return False
 
 
-def is_unconfirmed(reading: Reading, concept: Knowledge) -> bool:
+def is_unconfirmed(reading: Reading, spelling: str, brands: frozenset[str]) -> bool:
     """Whether the article lacks a number, brand, colour or the like that the name has."""
-    return not all(map(reading.holds, [*concept.measures, *concept.brands, *concept.values]))
-
-
-def _naming(concept: Knowledge, spelling: str, name: Phrase, title: Phrase) -> Naming:
-    places = [title.places[term] for term in name.terms]
-    main = [number for number, zone in enumerate(name.zones) if zone is Zone.MAIN] or [0]
-    head = places[name.head]
-    last = max((places[number] for number in main if _may_be_head(title, places[number])), default=head)
-    following = following_noun(title, last)
-    ending = None if following is None or following in (places[n] for n in main) else title.terms[following]
-    is_unclear = following is not None and title.shapes[following] == NAME.upper()
-    goes_on = ending is not None and ending not in concept.endings
-    is_aside = title.zones[head] is not Zone.MAIN and title.terms[title.head] not in listed("heads", "about")
-    return Naming(
-        name=spelling,
-        is_accessory=is_aside or (goes_on and not is_unclear),
-        ending=ending,
-        is_unclear=goes_on and is_unclear,
-        is_reordered=last != head and name.terms[name.head] not in concept.brands,
-        gaps=sum(_is_split(concept, name, number, places) for number in main[:-1]),
-        strays=sum(title.zones[places[number]] is Zone.COMPANY for number in main),
-        is_scattered=len({title.clauses[places[n]] for n in main if title.zones[places[n]] is Zone.MAIN}) > 1,
-    )
-
-
-def _holds_repeats(title: Phrase, name: Phrase) -> bool:
-    """A `chain saw` is no `chain saw chain`."""
-    terms = name.terms
-    return len(set(terms)) == len(terms) or all(
-        title.terms.count(term) >= terms.count(term) for term in terms
-    )
-
-
-def _may_be_head(title: Phrase, place: int) -> bool:
-    is_value = title.terms[place] in attributes()
-    return title.zones[place] is Zone.MAIN and title.shapes[place] != MEASURE and not is_value
-
-
-def _is_split(concept: Knowledge, name: Phrase, number: int, places: list[int]) -> bool:
-    """A size, a colour, a brand or an adjective may stand anywhere. A noun belongs to the next word."""
-    term = name.terms[number]
-    is_free = term in attributes() or term in concept.brands or name.shapes[number].lower() in f"{MEASURE}ad"
-    return not is_free and places[number + 1] - places[number] not in (0, 1)
+    name = _read(spelling)
+    return not all(map(reading.holds, [*name.measures, *brands.intersection(name.terms), *name.values]))

@@ -1,18 +1,18 @@
 """An article's key entities and keyphrases: its mentions, ranked by title, position and TextRank."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import count, pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 
 import numpy as np
 
-from miner.arrays import bounds_of, owners
+from miner.arrays import owners
 from tagger.agreement import following_noun
+from tagger.batch import Batch
 from tagger.keyphrases.graph import WINDOW, pagerank
 from tagger.mentions import LEAD_WORDS, KnownNames, Mentions, find_mentions
 from tagger.phrases import Zone
 from tagger.readings import Reading
+from tagger.rows import Rows, marked, maxima, pair_keys
 from tagger.terms import HAS_HAN, PLURAL, listed
 
 # As in the ConcepT paper.
@@ -26,32 +26,37 @@ HALF_POSITION = 40
 LEAST_ENTITY_SCORE = 0.2
 
 
-@dataclass(frozen=True)
-class KeyMentions:
-    entities: dict[str, Mentions]
-    """By key, best first."""
-    keyphrases: list[str]
+class Entities:
+    """The key entities of a batch, numbered through all its articles. Each article's best comes first."""
 
-    @cached_property
-    def in_title(self) -> dict[str, Mentions]:
-        return {key: mentions for key, mentions in self.entities.items() if mentions.field == "title"}
+    def __init__(self, batch: Batch, known: KnownNames) -> None:
+        self._readings, self._known, self._ranks = batch.readings, known, _text_ranks(batch)
+        found = [
+            [each for each in self._ranked(row, all_phrases=False) if _is_entity(each, reading)][
+                :MAX_ENTITIES
+            ]
+            for row, reading in enumerate(batch.readings)
+        ]
+        self.mentions = list(chain.from_iterable(found))
+        self.row = owners(np.fromiter(map(len, found), np.int64))
+        self.of_articles = Rows.of(self.row, np.arange(len(self.row)), len(batch))
+        self.score = np.array([each.score for each in self.mentions], np.float64)
+        self.in_title = np.array([each.field == "title" for each in self.mentions], np.bool_)
+        self.is_subject = np.array([each.is_subject for each in self.mentions], np.bool_)
+        readings = map(batch.readings.__getitem__, self.row.tolist())
+        self.stands_alone = np.fromiter(map(_stands_alone, self.mentions, readings), np.bool_)
+        self.has_subject = marked(self.row[self.is_subject], len(batch))
+        """For each article."""
 
-    @cached_property
-    def has_subject(self) -> bool:
-        return any(mentions.is_subject for mentions in self.entities.values())
+    def keyphrases(self, row: int) -> list[str]:
+        ranked = self._ranked(row, all_phrases=True)
+        return [each.name for each in ranked if _is_keyphrase(each, self._readings[row])][:MAX_KEYPHRASES]
 
-
-def find_key_mentions(readings: Sequence[Reading], known: KnownNames) -> list[KeyMentions]:
-    found = []
-    for reading, ranks in zip(readings, _text_ranks(readings), strict=True):
-        all_mentions = find_mentions(reading, known)
-        for mentions in all_mentions.values():
-            mentions.score = _score(mentions, ranks)
-        ranked = sorted(all_mentions.items(), key=lambda item: -item[1].score)
-        entities = [(key, mentions) for key, mentions in ranked if _is_entity(mentions, reading)]
-        phrases = [mentions.name for _, mentions in ranked if _is_keyphrase(mentions, reading)]
-        found.append(KeyMentions(dict(entities[:MAX_ENTITIES]), phrases[:MAX_KEYPHRASES]))
-    return found
+    def _ranked(self, row: int, *, all_phrases: bool) -> list[Mentions]:
+        found = find_mentions(self._readings[row], self._known, all_phrases=all_phrases)
+        for mentions in found:
+            mentions.score = _score(mentions, self._ranks[row])
+        return sorted(found, key=attrgetter("score"), reverse=True)
 
 
 def is_in_focus(mentions: Mentions, reading: Reading) -> bool:
@@ -67,10 +72,10 @@ def is_in_focus(mentions: Mentions, reading: Reading) -> bool:
     return title.zones[place] is Zone.MAIN and following_noun(title, place) is None
 
 
-def stands_alone(mentions: Mentions, reading: Reading) -> bool:
+def _stands_alone(mentions: Mentions, reading: Reading) -> bool:
     """Whether the text speaks of it as a thing: not of `a Windows laptop`, nor of a flight `to Paris`."""
     shapes, words = reading.text.shapes, reading.text.words
-    if HAS_HAN.search(mentions.name):
+    if mentions.in_text and HAS_HAN.search(mentions.name):
         # Chinese has no capitals, and its dictionary takes many plain nouns for names.
         return any(
             first == 0
@@ -116,32 +121,27 @@ def _is_keyphrase(mentions: Mentions, reading: Reading) -> bool:
     return (is_phrase or mentions.field == "title") and mentions.name.lower() not in listed("heads", "about")
 
 
-def _text_ranks(readings: Sequence[Reading]) -> list[list[float]]:
+def _text_ranks(batch: Batch) -> list[list[float]]:
     """The TextRank of each word of each lead, as a share of the lead's highest."""
     from scipy.sparse import coo_array
 
-    leads = [reading.text.roots[:LEAD_WORDS] for reading in readings]
-    if not any(leads):
-        return [[] for _ in leads]
-    nodes: list[int] = []
-    for lead in leads:
-        # A root's node is numbered by one of its places. Words without a root have none.
-        numbers = dict(zip(lead, count(len(nodes)), strict=False)) | {"": -1}
-        nodes += map(numbers.__getitem__, lead)
-    node = np.array(nodes)
-    sizes = np.fromiter(map(len, leads), np.int64, len(leads))
-    article = owners(sizes)
+    if not batch.has_text.any():
+        return [[]] * len(batch)
+    leads = batch.words.only(batch.words.leading(LEAD_WORDS))
+    places = np.flatnonzero(leads.items)
+    article = leads.owner[places]
+    nodes, node = np.unique(pair_keys(article, leads.items[places]), return_inverse=True)
 
     left, right = [], []
     for step in range(1, WINDOW + 1):
-        near = (article[step:] == article[:-step]) & (node[step:] >= 0) & (node[:-step] >= 0)
+        near = (article[step:] == article[:-step]) & (places[step:] - places[:-step] <= WINDOW)
         left.append(node[:-step][near])
         right.append(node[step:][near])
     edges = np.concatenate(left + right).astype(np.int32), np.concatenate(right + left).astype(np.int32)
-    graph = coo_array((np.ones(len(edges[0]), np.float32), edges), shape=(len(node), len(node)))
-    rank = np.where(node >= 0, pagerank(graph, np.ones(len(node), np.float32))[node], 0)
+    graph = coo_array((np.ones(len(edges[0]), np.float32), edges), shape=(len(nodes), len(nodes)))
+    rank = pagerank(graph, np.ones(len(nodes), np.float32))[node]
 
-    highest = np.ones(len(leads))
-    np.maximum.at(highest, article, rank)
-    shares, bounds = (rank / highest[article]).tolist(), bounds_of(sizes).tolist()
-    return [shares[start:stop] for start, stop in pairwise(bounds)]
+    shares = np.zeros(len(leads.items))
+    shares[places] = rank / np.maximum(maxima(article, rank, len(batch)), 1)[article]
+    flat = shares.tolist()
+    return [flat[start:stop] for start, stop in pairwise(leads.bounds.tolist())]

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tagger.knowledge import Knowledge
-from tagger.names import NameIndex
-from tagger.nearness import RARE_IN_TEXT, Statistics, Vectors
-from tagger.readings import Reading
-from tagger.signals import Candidate, Case, judge
+import numpy as np
 
-# A name is looked for among this many of a text's heaviest words, besides its title and definition.
-PROMINENT_WORDS = 15
+from miner.arrays import Bools
+from tagger.batch import Batch, slices
+from tagger.cases import Cases
+from tagger.knowledge import Knowledge
+from tagger.readings import Reading
+from tagger.signals import judge
+from tagger.vocabulary import Vocabulary
+
 MAX_GUESSES = 8
 # One or two matches may be chance, and a profile would spread the mistake.
 MIN_GUESSES = 3
@@ -19,46 +21,34 @@ LEAST_GUESS = 0.25
 COPIED_SHARE = 0.5
 
 
-def prominent_roots(reading: Reading, vectors: Vectors, row: int) -> set[str]:
-    return {*vectors.heaviest(row, PROMINENT_WORDS), *reading.title_roots, *reading.definition_roots}
-
-
 def guess_articles(
-    sample: Sequence[Reading],
-    statistics: Statistics,
-    index: NameIndex,
-    concepts: Sequence[Knowledge],
-    wanting: set[int],
+    sample: Sequence[Reading], vocabulary: Vocabulary, knowledge: Knowledge, is_wanting: Bools
 ) -> dict[int, list[int]]:
-    """For those of the `wanting` concepts that have enough good matches, their rows in the sample."""
-    vectors = Vectors([reading.counts for reading in sample], statistics, RARE_IN_TEXT)
+    """For those of the wanting concepts that have enough good matches, their places in the sample."""
+    places = [place for place, reading in enumerate(sample) if reading.counts] if is_wanting.any() else []
     matches: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
-    for row, reading in enumerate(sample):
-        if not reading.counts or not wanting:
-            continue
-        in_title = index.within(reading.title_roots)
-        for number in index.within(prominent_roots(reading, vectors, row)) & wanting:
-            candidate = Candidate(is_in_title=number in in_title, is_guess=True)
-            score, _, _ = judge(Case(reading, vectors, row, concepts[number], candidate))
-            if score >= LEAST_GUESS:
-                matches[number].append((-score, row))
+    heaviest: dict[int, set[str]] = {}
+    for part in slices(len(sample[place].text.text) for place in places):
+        some = places[part]
+        batch = Batch([sample[place] for place in some], vocabulary)
+        cases = Cases(batch, knowledge)
+        score = judge(cases, LEAST_GUESS, is_guess=True).score
+        for case in np.flatnonzero(score * is_wanting[cases.concept]):
+            matches[int(cases.concept[case])].append((-score[case], some[cases.row[case]]))
+        heaviest.update(zip(some, map(set, batch.heaviest.labelled(batch.numbers.roots())), strict=True))
     guesses = {
-        number: _distinct([row for _, row in sorted(found)], vectors)
+        number: _distinct([place for _, place in sorted(found)], heaviest)
         for number, found in matches.items()
-        if len(found) >= MIN_GUESSES
     }
-    return {number: rows for number, rows in guesses.items() if len(rows) >= MIN_GUESSES}
+    return {number: found for number, found in guesses.items() if len(found) >= MIN_GUESSES}
 
 
-def _distinct(rows: list[int], vectors: Vectors) -> list[int]:
-    """The first rows that are no copies of one another. One story in five papers is one match."""
+def _distinct(places: list[int], words: dict[int, set[str]]) -> list[int]:
+    """The first texts that are no copies of one another. One story in five papers is one match."""
     kept: list[int] = []
-    words: list[set[str]] = []
-    for row in rows:
-        own = set(vectors.heaviest(row, PROMINENT_WORDS))
-        if all(len(own & other) <= COPIED_SHARE * len(own) for other in words):
-            kept.append(row)
-            words.append(own)
+    for place in places:
+        if all(len(words[place] & words[other]) <= COPIED_SHARE * len(words[place]) for other in kept):
+            kept.append(place)
         if len(kept) == MAX_GUESSES:
             break
     return kept

@@ -6,15 +6,18 @@ the words x of the entity's sentences, where p(c|x) is 1 over the number of conc
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from itertools import compress
+from itertools import chain
 from typing import NamedTuple
 
-from tagger.entities import KeyMentions, stands_alone
-from tagger.knowledge import Knowledge
-from tagger.mentions import Mentions
-from tagger.names import NameIndex
-from tagger.readings import Reading
+import numpy as np
+
+from miner.arrays import Bools, Ints
+from tagger.batch import Batch
+from tagger.entities import Entities
+from tagger.mentions import Mentions, Span
+from tagger.names import Names
+from tagger.passages import Passage
+from tagger.rows import Bags, Values, distinct_pairs, marked, pair_keys, sums
 
 # The others are too far from the article's subject to give it a concept.
 MAX_ENTITIES = 2
@@ -28,98 +31,117 @@ _CONCEPT_FIRST = re.compile(r",?(?:fi|i|)t?")
 _LEADS_TO_EXAMPLES = frozenset(["such", "like", "including", "the", ","])
 
 
-class Inference(NamedTuple):
-    entity: str
-    """The key of the one that adds most."""
-    chance: float
+class Inferences(NamedTuple):
+    """One for each article and each concept whose words all stand around one of its new entities."""
+
+    row: Ints
+    concept: Ints
+    chance: Values
     """p(c|d)"""
-    salience: float
-    """That entity's score."""
-    is_phrase: bool
+    entity: Ints
+    salience: Values
+    """The best of those entities, and its score."""
+    is_phrase: Bools
     """The name stands whole in one of its sentences."""
-    is_stated: bool
+    is_stated: Bools
     """As in `X is a ...` or `... such as X`."""
 
 
-def infer(
-    reading: Reading, found: KeyMentions, index: NameIndex, knowledge: Callable[[int], Knowledge]
-) -> dict[int, Inference]:
-    """For each concept whose words all stand around one of the article's new entities."""
-    total = sum(mentions.score for mentions in found.entities.values())
-    inferred: dict[int, Inference] = {}
-    for key, mentions in _new_entities(reading, found):
-        sentences = _sentences(reading, mentions)
-        roots = reading.text.roots
-        own = {root for first, stop in mentions.in_text for root in roots[first:stop]}
-        context = Counter(root for start, stop in sentences for root in roots[start:stop] if root not in own)
-        del context[""]
-        size = context.total()
-        spoken = _Spoken(reading, sentences)
-        for number in index.within(set(context)):
-            concept = knowledge(number)
-            name = concept.phrases[0].roots
-            given_entity = sum(
-                context[root] / size / held for root, held in zip(name, concept.sharing, strict=True)
-            )
-            chance = given_entity * mentions.score / total
-            if earlier := inferred.get(number):
-                inferred[number] = earlier._replace(chance=earlier.chance + chance)
-            elif chance:
-                spans = spoken.spans_of(name)
-                is_stated = bool(spans) and any(
-                    _is_stated(reading, span, entity) for span in spans for entity in mentions.in_text
-                )
-                inferred[number] = Inference(key, chance, mentions.score, bool(spans), is_stated)
-    return inferred
+_NONE, _NO_VALUES, _NO_MARKS = np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.bool_)
+NO_INFERENCES = Inferences(_NONE, _NONE, _NO_VALUES, _NONE, _NO_VALUES, _NO_MARKS, _NO_MARKS)
 
 
-def _new_entities(reading: Reading, found: KeyMentions) -> list[tuple[str, Mentions]]:
+class _Context(NamedTuple):
+    """An entity's surroundings."""
+
+    text: Passage
+    mentions: Mentions
+    sentences: list[Span]
+
+
+def infer(batch: Batch, entities: Entities, names: Names) -> Inferences:
+    new = _new_entities(entities)
+    if not len(new):
+        return NO_INFERENCES
+    contexts = [_context(batch.readings[entities.row[each]].text, entities.mentions[each]) for each in new]
+    words = Bags.of_dicts(list(map(_words_of, contexts)), batch.numbers)
+    context, concept = distinct_pairs(names.concepts_within(words))
+    entity, name = new[context], names.own(concept)
+    row = entities.row[entity]
+
+    which, places = names.roots.spread(name)
+    roots = names.roots.items[places]
+    given_entity = sums(which, words.at(context[which], roots) / names.sharing[roots], len(concept))
+    given_entity /= sums(words.owner, words.values, len(words))[context]
+    chance = given_entity * entities.score[entity] / sums(entities.row, entities.score, len(batch))[row]
+
+    likely = np.flatnonzero(chance)
+    _, first, same = np.unique(pair_keys(row, concept)[likely], return_index=True, return_inverse=True)
+    best = likely[first]
+    spans = batch.find(row[best], names.roots, name[best])
+    phrases, statements = _read_spans(spans, contexts, context[best], names.roots.sizes[name[best]])
+    return Inferences(
+        row=row[best],
+        concept=concept[best],
+        chance=sums(same, chance[likely], len(best)),
+        entity=entity[best],
+        salience=entities.score[entity[best]],
+        is_phrase=marked(phrases, len(best)),
+        is_stated=marked(statements, len(best)),
+    )
+
+
+def _new_entities(entities: Entities) -> Ints:
     """An article that has a subject is about nothing else."""
-    entities = list(found.entities.items())[: 1 if found.has_subject else MAX_ENTITIES]
-    return [
-        (key, mentions)
-        for key, mentions in entities
-        if not mentions.is_known
-        and mentions.in_text
-        and (mentions.is_subject or stands_alone(mentions, reading))
-    ]
+    rank = np.arange(len(entities.row)) - entities.of_articles.bounds[entities.row]
+    is_leading = rank < np.where(entities.has_subject[entities.row], 1, MAX_ENTITIES)
+    is_new = np.array([bool(each.in_text) and not each.is_known for each in entities.mentions], np.bool_)
+    return np.flatnonzero(is_leading & is_new & (entities.is_subject | entities.stands_alone))
 
 
-def _sentences(reading: Reading, mentions: Mentions) -> list[tuple[int, int]]:
-    spans: dict[int, tuple[int, int]] = {}
+def _context(text: Passage, mentions: Mentions) -> _Context:
+    spans: dict[int, Span] = {}
     for first, stop in mentions.in_text[:MAX_SENTENCES]:
-        start, end = reading.text.sentence_around(stop - 1)
+        start, end = text.sentence_around(stop - 1)
         spans.setdefault(start, (max(start, first - SENTENCE_REACH), min(end, stop + SENTENCE_REACH)))
-    return list(spans.values())
+    return _Context(text, mentions, list(spans.values()))
 
 
-class _Spoken:
-    """The roots of some sentences of a text, in order."""
-
-    def __init__(self, reading: Reading, sentences: list[tuple[int, int]]) -> None:
-        roots, self._shapes = reading.text.roots, reading.text.shapes
-        self._places: list[int] = []
-        self._roots: list[str] = []
-        for start, stop in sentences:
-            # An empty root ends each, so that no name runs on into the next.
-            self._places += [*compress(range(start, stop), roots[start:stop]), stop]
-            self._roots += [*filter(None, roots[start:stop]), ""]
-
-    def spans_of(self, name: list[str]) -> list[tuple[int, int]]:
-        """Where the name's roots follow one another, and no further noun does."""
-        spans, at = [], -1
-        for _ in range(self._roots.count(name[0])):
-            at = self._roots.index(name[0], at + 1)
-            if self._roots[at : at + len(name)] == name:
-                first, end = self._places[at], self._places[at + len(name) - 1] + 1
-                if end - first < 2 * len(name) and self._shapes[end : end + 1] not in ("n", "p"):
-                    spans.append((first, end))
-        return spans
+def _words_of(context: _Context) -> Counter[str]:
+    roots = context.text.roots
+    counts = Counter(chain.from_iterable(roots[start:stop] for start, stop in context.sentences))
+    for own in {""}.union(*(roots[first:stop] for first, stop in context.mentions.in_text)):
+        counts.pop(own, None)
+    return counts
 
 
-def _is_stated(reading: Reading, name: tuple[int, int], entity: tuple[int, int]) -> bool:
-    text = reading.text
-    if entity[1] <= name[0]:
-        return bool(_ENTITY_FIRST.fullmatch(text.shapes, entity[1], name[0]))
-    leads_on = name[1] == entity[0] or text.words[name[1]].term in _LEADS_TO_EXAMPLES
-    return leads_on and bool(_CONCEPT_FIRST.fullmatch(text.shapes, name[1], entity[0]))
+def _read_spans(
+    spans: tuple[Ints, Ints, Ints], contexts: list[_Context], context: Ints, name_sizes: Ints
+) -> tuple[Ints, Ints]:
+    """Which names stand in their context as a phrase of their own, and which of those are said of it."""
+    which, first, stop = spans
+    sentences = np.array([(each.sentences * MAX_SENTENCES)[:MAX_SENTENCES] for each in contexts])[
+        context[which]
+    ]
+    is_inside = (sentences[..., 0] <= first[:, None]) & (stop[:, None] <= sentences[..., 1])
+    kept = is_inside.any(axis=1) & (stop - first < 2 * name_sizes[which])
+
+    phrases, statements = [], []
+    for number, around, start, end in np.column_stack((which, context[which], first, stop))[kept].tolist():
+        text, mentions, _ = contexts[around]
+        if text.shapes[end : end + 1] not in ("n", "p"):
+            phrases.append(number)
+            if _is_stated(text, start, end, mentions):
+                statements.append(number)
+    return np.array(phrases, np.int64), np.array(statements, np.int64)
+
+
+def _is_stated(text: Passage, start: int, end: int, entity: Mentions) -> bool:
+    """Whether the name from `start` to `end` is said to be the entity's kind."""
+    for first, stop in entity.in_text:
+        if _ENTITY_FIRST.fullmatch(text.shapes, stop, start):
+            return True
+        leads_on = end == first or (end < first and text.terms[end] in _LEADS_TO_EXAMPLES)
+        if leads_on and _CONCEPT_FIRST.fullmatch(text.shapes, end, first):
+            return True
+    return False

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from miner.languages.roles import commonness
-from tagger.entities import find_key_mentions
+from tagger.entities import Entities
 from tagger.examples import Source, title_key
-from tagger.knowledge import Knowledge
-from tagger.membership import AS_SUBJECT, members_of
+from tagger.membership import AS_SUBJECT, find_members
 from tagger.mentions import KnownNames
+from tagger.names import Names
+from tagger.rows import Rows
 from tagger.shelves import Shelf
-from tagger.snapshot import Member
+from tagger.snapshot import Links
 from tagger.terms import HAS_HAN
 
 # A name in the clicked titles of more concepts than this is a site's or a maker's.
@@ -20,31 +21,41 @@ EVERYDAY_ZIPF = 4.7
 CONFIRMATION = 0.2
 
 
-def add_members(members: dict[str, Member], concepts: Sequence[Knowledge], shelf: Shelf) -> None:
-    """Add those of a shelf and its concepts. A product is known by its clicks already."""
-    readings = shelf.readings
-    rows = sorted({row for rows in shelf.clicked for row in rows if not readings[row].is_product})
-    found = dict(zip(rows, find_key_mentions([readings[row] for row in rows], KnownNames({})), strict=True))
-    for number, (concept, clicked) in enumerate(zip(concepts, shelf.clicked, strict=True), shelf.first):
-        for row in clicked:
-            if row not in found or not found[row].entities:
-                continue
-            for key, chance in members_of(concept, readings[row], found[row]).items():
-                if chance >= AS_SUBJECT or not _is_everyday(key.strip()):
-                    chances = members.setdefault(key, Member(found[row].entities[key].name, {})).concepts
-                    earlier = chances.get(number)
-                    confirmed = 0.0 if earlier is None else earlier + CONFIRMATION * (1 - earlier)
-                    chances[number] = round(max(chance, confirmed), 2)
+class Members:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._spellings: dict[str, str] = {}
+        self._chances: dict[str, dict[int, float]] = {}
 
+    def learn_from(self, shelf: Shelf) -> None:
+        """A product is known by its clicks already."""
+        batch = shelf.batch
+        clicked = Rows.of_lists(shelf.clicked)
+        clicked = clicked.only(~batch.is_product[clicked.items])
+        entities, concepts = Entities(batch, KnownNames([])), clicked.owner + shelf.concepts.start
+        titles = Rows.of_lists([reading.title_roots for reading in batch.readings], batch.numbers)
+        lists = self._names.is_within(titles, clicked.items, concepts)
+        which, entity, chances = find_members(batch, entities, self._names, clicked.items, concepts, lists)
+        for concept, number, chance in zip(concepts[which].tolist(), entity, chances.tolist(), strict=True):
+            mentions = entities.mentions[number]
+            if chance >= AS_SUBJECT or not _is_everyday(mentions.key.strip()):
+                self._spellings.setdefault(mentions.key, mentions.name)
+                known = self._chances.setdefault(mentions.key, {})
+                earlier = known.get(concept)
+                confirmed = 0.0 if earlier is None else earlier + CONFIRMATION * (1 - earlier)
+                known[concept] = round(max(chance, confirmed), 2)
 
-def known_members(learned: dict[str, Member], sources: Sequence[Source]) -> dict[str, Member]:
-    """The telling ones of the learned, and the imported."""
-    members = {key: each for key, each in learned.items() if len(each.concepts) <= MAX_CONCEPTS_OF_A_NAME}
-    for number, source in enumerate(sources):
-        for name in source.entities:
-            if key := title_key(name):
-                members.setdefault(key, Member(name, {})).concepts[number] = 1.0
-    return members
+    def with_imported(self, sources: Sequence[Source]) -> tuple[Links, list[str]]:
+        """The telling ones of the learned and all the imported, and how each is spelt."""
+        chances = {key: each for key, each in self._chances.items() if len(each) <= MAX_CONCEPTS_OF_A_NAME}
+        spellings = {key: self._spellings[key] for key in chances}
+        for number, source in enumerate(sources):
+            for name in source.entities:
+                if key := title_key(name):
+                    spellings.setdefault(key, name)
+                    chances.setdefault(key, {})[number] = 1.0
+        links = Links.of(chances)
+        return links, [spellings[key] for key in links.keys]
 
 
 def _is_everyday(word: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Literal
 
@@ -14,6 +14,8 @@ from tagger.readings import Reading
 from tagger.terms import HAS_HAN, NAME, NUMBER, PLURAL, listed
 
 Field = Literal["title", "text"]
+Span = tuple[int, int]
+"""A first word, and the word that it stops at."""
 
 # New names and keyphrases are looked for in this many words. A key entity is introduced by then.
 LEAD_WORDS = 200
@@ -33,6 +35,7 @@ _NOUN_PHRASE = re.compile(r"(?:[nmga]-?){0,2}[npm](?![npm-])")
 class Mentions(msgspec.Struct):
     """All that an article says of one name or phrase. Spans are of words."""
 
+    key: str
     name: str
     field: Field
     first: int
@@ -42,19 +45,19 @@ class Mentions(msgspec.Struct):
     is_known: bool = False
     is_subject: bool = False
     """The title is its name."""
-    in_text: list[tuple[int, int]] = []
+    in_text: list[Span] = []
     score: float = 0.0
 
-    def move_to_title(self, span: tuple[int, int] | None) -> None:
+    def move_to_title(self, span: Span | None) -> None:
         if span:
             self.field, (self.first, self.stop) = "title", span
 
 
 class KnownNames:
-    def __init__(self, names: Mapping[str, str]) -> None:
-        """`names` has each name as it is written, by its `Passage.key`."""
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        """`names` has the `Passage.key` of each name, and the name as it is written."""
         self._automaton = ahocorasick.Automaton()
-        for key, name in names.items():
+        for key, name in names:
             # A model that is called `110` cannot be told from the number.
             if any(map(str.isalpha, key)):
                 self._automaton.add_word(key, (key, name))
@@ -80,40 +83,54 @@ class KnownNames:
             yield key, name, first, stop
 
 
-def find_mentions(reading: Reading, known: KnownNames) -> dict[str, Mentions]:
-    """By key, in the order found: the subject, known entities, other names, then noun phrases."""
+def find_mentions(reading: Reading, known: KnownNames, *, all_phrases: bool) -> list[Mentions]:
+    """In the order found: the subject, known entities, other names, then noun phrases.
+
+    Without `all_phrases`, the noun phrases are only those that open with a word of the title.
+    """
     found: dict[str, Mentions] = {}
     title, text = reading.title, reading.text
     if subject := _subject(reading):
-        found[title.key(*subject)] = Mentions(title.slice(*subject), "title", *subject, True, is_subject=True)
-
-    covered = bytearray(len(text.words))
+        key = title.key(*subject)
+        found[key] = Mentions(key, title.slice(*subject), "title", *subject, True, is_subject=True)
     for key, name, first, stop in known.find(title):
-        found.setdefault(key, Mentions(name, "title", first, stop, True)).is_known = True
+        found.setdefault(key, Mentions(key, name, "title", first, stop, True)).is_known = True
+    if text.words:
+        _add_from_text(reading, known, found, all_phrases)
+    if not reading.is_product:
+        _add_from_title(reading, found, all_phrases)
+    return list(found.values())
+
+
+def _add_from_text(
+    reading: Reading, known: KnownNames, found: dict[str, Mentions], all_phrases: bool
+) -> None:
+    title, text = reading.title, reading.text
+    covered = bytearray(len(text.words))
     for key, name, first, stop in known.find(text):
-        mentions = found.setdefault(key, Mentions(name, "text", first, stop, True))
+        mentions = found.setdefault(key, Mentions(key, name, "text", first, stop, True))
         mentions.is_known = True
         mentions.in_text.append((first, stop))
         covered[first:stop] = b"\1" * (stop - first)
 
-    for is_name, spans in (True, _names(text, title)), (False, _noun_phrases(text)):
+    phrases: Iterable[Span] = _noun_phrases(text)
+    if not all_phrases:
+        phrases = [span for span in phrases if text.keys[span[0]] in title.keys]
+    for is_name, spans in (True, _names(text, title)), (False, phrases):
         for first, stop in spans:
             if covered.find(1, first, stop) < 0:
                 if (key := text.key(first, stop)) not in found:
-                    found[key] = Mentions(text.slice(first, stop), "text", first, stop, is_name)
+                    found[key] = Mentions(key, text.slice(first, stop), "text", first, stop, is_name)
                 found[key].in_text.append((first, stop))
-    if not reading.is_product:
-        _add_from_title(reading, found)
-    return found
 
 
-def _whole_words(starts: list[int], start: int, end: int) -> tuple[int, int] | None:
+def _whole_words(starts: list[int], start: int, end: int) -> Span | None:
     """The span of words that some characters of a `Passage.key` are, unless they cut a word."""
     first, stop = bisect_left(starts, start + 1) - 1, bisect_left(starts, end)
     return (first, stop) if (starts[first], starts[stop]) == (start, end) else None
 
 
-def _subject(reading: Reading) -> tuple[int, int] | None:
+def _subject(reading: Reading) -> Span | None:
     """The span of the title that names the article's subject, if the title is no headline."""
     title = reading.title
     if reading.is_product:
@@ -130,7 +147,7 @@ def _subject(reading: Reading) -> tuple[int, int] | None:
     return (0, stop) if re.fullmatch(r"[A-Z9o.-]*M[A-Z9o.-]*", shapes) and stop <= 4 else None
 
 
-def _names(text: Passage, title: Passage) -> Iterator[tuple[int, int]]:
+def _names(text: Passage, title: Passage) -> Iterator[Span]:
     is_chinese = bool(text.words) and HAS_HAN.search(text.text, 0, 100)
     for match in (_CHINESE_NAME if is_chinese else _NAME).finditer(text.shapes, 0, LEAD_WORDS):
         first, stop = match.span()
@@ -155,7 +172,7 @@ def _is_unit(text: Passage, place: int) -> bool:
     """Whether the word is a letter or two that end a number, as in `18V` and `4GB`."""
     if text.shapes[place - 1 : place] != NUMBER or text.words[place].size > MAX_UNIT_LETTERS:
         return False
-    return text.words[place].term.isascii() and text.offsets(place, place + 1)[0] == text.ends[place - 1]
+    return text.terms[place].isascii() and text.words[place].width == text.sizes[place]
 
 
 def _starts_sooner(text: Passage, first: int, stop: int, title: Passage) -> bool:
@@ -169,13 +186,13 @@ def _starts_sooner(text: Passage, first: int, stop: int, title: Passage) -> bool
     return bool(name) and before.rpartition(" ")[2].islower() and before[-1].isalpha()
 
 
-def _noun_phrases(text: Passage) -> Iterator[tuple[int, int]]:
+def _noun_phrases(text: Passage) -> Iterator[Span]:
     for match in _NOUN_PHRASE.finditer(text.shapes, 0, LEAD_WORDS):
         if match.end() - match.start() > 1 or text.words[match.start()].size > 1:
             yield match.span()
 
 
-def _add_from_title(reading: Reading, found: dict[str, Mentions]) -> None:
+def _add_from_title(reading: Reading, found: dict[str, Mentions], all_phrases: bool) -> None:
     """Note which mentions stand in the title, and add the names and phrases that only the title has."""
     title, title_key = reading.title, reading.title.key()
     starts = [0, *accumulate(map(len, title.keys))]
@@ -192,11 +209,11 @@ def _add_from_title(reading: Reading, found: dict[str, Mentions]) -> None:
         if has_lower_case
         else (m.span() for m in _NAME_AMONG_CAPITALS.finditer(title.shapes))
     )
-    for is_name, spans in (True, names), (False, _noun_phrases(title)):
+    for is_name, spans in (True, names), (False, _noun_phrases(title) if all_phrases else ()):
         for start, stop in spans:
             first = start + _is_unit(title, start)
             while stop > first and title.words[stop - 1].term in listed("heads", "about"):
                 stop -= 1
             if stop > first and covered.find(1, first, stop) < 0:
-                mentions = Mentions(title.slice(first, stop), "title", first, stop, is_name)
-                found.setdefault(title.key(first, stop), mentions)
+                key = title.key(first, stop)
+                found.setdefault(key, Mentions(key, title.slice(first, stop), "title", first, stop, is_name))

@@ -1,4 +1,4 @@
-"""Tagging on two cores: in a long run, a second process takes every other article.
+"""Tagging on two cores: in a long run, a second process takes the batches that it has time for.
 
 It is a new interpreter that is sent the model. A fork could hang on the locks of polars' threads, and
 `multiprocessing` would run the caller's script again. It ends when its input does, so it outlives nobody.
@@ -9,32 +9,65 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from typing import IO
 
 import msgspec
 import polars as pl
 
-from tagger.allocation import without_cycle_collection
 from tagger.packing import pack, unpack
 from tagger.snapshot import Snapshot, TagModel
-from tagger.tagging import BATCH_ARTICLES, Tagger
+from tagger.tagging import Tagger
 from tagger.tags import ArticleTags
 
 # A run that has taken this long is likely to repay the second or two that a partner needs to start.
-PATIENCE_SECONDS = 1.0
-# Fewer articles than this are tagged about as soon as they are sent.
-LEAST_SHARED = 50
+PATIENCE_SECONDS = 0.5
+# With a batch waiting beside the one in hand, a partner is never idle.
+BACKLOG = 2
+# The batches that may wait for an earlier one's tags.
+MOST_PENDING = 6
 # A partner needs less memory than its parent. Beside one that has needed more, the two might pass 2 GB.
 MOST_MEGABYTES = 1_000
 SIZE_BYTES = 8
-COLUMNS = ("id", "title", "text", "url", "topic")
+
+Tags = list[ArticleTags]
+
+
+def tag_all(
+    tagger: Tagger, batches: Iterable[pl.DataFrame]
+) -> Generator[tuple[pl.DataFrame, Tags], None, None]:
+    """Each batch in turn, with what `tagger.tag` gives for it. Close it if it is not run to its end."""
+    pending: deque[tuple[pl.DataFrame, Tags | Future[Tags]]] = deque()
+    partner, seconds, may_start = None, 0.0, not tagger.is_semantic
+    with ExitStack() as resources:
+        for batch in batches:
+            if may_start and seconds >= PATIENCE_SECONDS:
+                may_start = False
+                partner = resources.enter_context(closing(Partner(tagger))) if _has_room() else None
+            start = time.perf_counter()
+            pending.append(
+                (batch, partner.tag(batch) if partner and partner.has_time() else tagger.tag(batch))
+            )
+            seconds += time.perf_counter() - start
+            while pending and (len(pending) > MOST_PENDING or _is_ready(pending[0][1])):
+                yield _finished(*pending.popleft())
+        yield from (_finished(*each) for each in pending)
+
+
+def _is_ready(tags: Tags | Future[Tags]) -> bool:
+    return isinstance(tags, list) or tags.done()
+
+
+def _finished(batch: pl.DataFrame, tags: Tags | Future[Tags]) -> tuple[pl.DataFrame, Tags]:
+    return batch, tags if isinstance(tags, list) else tags.result()
 
 
 class Partner:
-    """The second process. If it has died, its methods raise OSError or EOFError."""
+    """The second process, and a thread that waits for it. If the process dies, the thread does its work."""
 
     def __init__(self, tagger: Tagger) -> None:
         command = [sys.executable, "-P", "-m", __name__, repr(float(tagger.min_score))]
@@ -42,71 +75,39 @@ class Partner:
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
-        self._starter = ThreadPoolExecutor(1)
-        self.started: Future[None] = self._starter.submit(self._start, tagger.snapshot.model)
+        self._tagger, self._thread = tagger, ThreadPoolExecutor(1)
+        self._asked: deque[Future[Tags]] = deque(maxlen=BACKLOG)
+        self._started = self._thread.submit(
+            lambda: self._ask(pack(replace(tagger.snapshot.model, openings=b"")))
+        )
 
-    def ask(self, articles: pl.DataFrame) -> None:
-        columns = {name: articles[name].to_list() for name in COLUMNS if name in articles.columns}
-        _send(self._requests, msgspec.msgpack.encode(columns))
+    def has_time(self) -> bool:
+        is_up = self._started.done() and self._process.poll() is None
+        return is_up and sum(not each.done() for each in self._asked) < BACKLOG
 
-    def answer(self) -> list[ArticleTags]:
-        return msgspec.msgpack.decode(_receive(self._answers), type=list[ArticleTags])
+    def tag(self, articles: pl.DataFrame) -> Future[Tags]:
+        self._asked.append(self._thread.submit(self._tag, articles))
+        return self._asked[-1]
 
     def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
         self._process.kill()
-        self._starter.shutdown()
+        self._thread.shutdown()
         with suppress(OSError):
             self._requests.close()
         self._answers.close()
         self._process.wait()
 
-    def _start(self, model: TagModel) -> None:
-        _send(self._requests, pack(replace(model, openings=b"")))
-        _receive(self._answers)
-
-
-class PairedTagger:
-    """Gives the tags that its tagger would, with a partner or without. For one thread. Close it after use."""
-
-    def __init__(self, tagger: Tagger) -> None:
-        self._tagger = tagger
-        self._partner: Partner | None = None
-        self._may_start = not tagger.is_semantic
-        self._seconds = 0.0
-
-    @without_cycle_collection()
-    def tag(self, articles: pl.DataFrame) -> list[ArticleTags]:
-        tags: list[ArticleTags] = []
-        for batch in articles.iter_slices(2 * BATCH_ARTICLES):
-            start = time.perf_counter()
-            shared = self._share(batch) if len(batch) >= LEAST_SHARED else None
-            tags += shared or self._tagger.tag(batch)
-            self._seconds += time.perf_counter() - start
-        return tags
-
-    def close(self) -> None:
-        if self._partner:
-            self._partner.close()
-        self._partner = None
-
-    def _share(self, articles: pl.DataFrame) -> list[ArticleTags] | None:
-        """None if there is no partner, or none that is ready."""
+    def _tag(self, articles: pl.DataFrame) -> Tags:
+        with_topics = articles.with_columns(pl.Series("topic", self._tagger.topics(articles), pl.String))
         try:
-            if self._may_start and self._seconds >= PATIENCE_SECONDS:
-                self._may_start = False
-                self._partner = Partner(self._tagger) if _has_room() else None
-            if not self._partner or not self._partner.started.done():
-                return None
-            self._partner.started.result()
-            ours, theirs = articles.gather_every(2), articles.gather_every(2, offset=1)
-            self._partner.ask(theirs.with_columns(pl.Series("topic", self._tagger.topics(theirs), pl.String)))
-            tags = self._tagger.tag(ours)
-            tags += self._partner.answer()
+            return msgspec.msgpack.decode(self._ask(with_topics.write_ipc(None).getvalue()), type=Tags)
         except (OSError, EOFError):
-            self.close()
-            return None
-        tags[::2], tags[1::2] = tags[: len(ours)], tags[len(ours) :]
-        return tags
+            return self._tagger.tag(articles)
+
+    def _ask(self, message: bytes) -> bytes:
+        _send(self._requests, message)
+        return _receive(self._answers)
 
 
 def _has_room() -> bool:
@@ -133,16 +134,13 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 
 def _serve(requests: IO[bytes], answers: IO[bytes], min_score: float) -> None:
-    with without_cycle_collection():
-        tagger = Tagger(Snapshot("", "", unpack(_receive(requests), TagModel)), min_score=min_score)
-        gc.freeze()
+    tagger = Tagger(Snapshot("", "", unpack(_receive(requests), TagModel)), min_score=min_score)
     # The first article loads the lexicon and scipy, which the parent should not wait for.
     tagger.tag(pl.DataFrame({"id": [""], "title": ["Ready"], "text": ["It is ready."]}))
+    gc.freeze()
     _send(answers, b"ready")
     while True:
-        columns = msgspec.msgpack.decode(_receive(requests))
-        articles = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-        _send(answers, msgspec.msgpack.encode(tagger.tag(articles)))
+        _send(answers, msgspec.msgpack.encode(tagger.tag(pl.read_ipc(_receive(requests)))))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
 """A title, a text or a query as a run of words."""
 
 import re
-from functools import cached_property
-from itertools import accumulate
-from operator import itemgetter
+from itertools import accumulate, chain
 
-from tagger.terms import HAN, HAS_HAN, WORDS, Word
+from tagger.terms import HAN, HAS_HAN, REMEMBERED_SPELLINGS, WORDS, Word
 
 _KANA = "\u3040-\u309f", "\u30a0-\u30fa\u30fc-\u30ff"
 _UNSPACED = HAN + "".join(_KANA)
@@ -24,44 +22,54 @@ _PIECE = re.compile(
     )
     + ")"
 )
-_ROOT, _SHAPE, _KEY = (itemgetter(Word._fields.index(name)) for name in ("root", "shape", "key"))
+_CHUNK = re.compile(r"[^\S\n]*+(?:\S+|\n)")
+# A longer stretch without a space seldom comes again.
+REMEMBERED_CHARACTERS = 24
+
+
+class _Chunks(dict[str, tuple[Word, ...]]):
+    """The words of each stretch between spaces, so that `(1998),` is split once."""
+
+    def __missing__(self, chunk: str) -> tuple[Word, ...]:
+        pieces = _PIECE.findall(chunk)
+        is_chinese = not chunk.isascii() and HAS_HAN.search(chunk)
+        words = tuple(map(WORDS.__getitem__, _cut_chinese(pieces) if is_chinese else pieces))
+        if len(chunk) <= REMEMBERED_CHARACTERS and not is_chinese:
+            if len(self) >= REMEMBERED_SPELLINGS:
+                self.clear()
+            self[chunk] = words
+        return words
+
+
+_CHUNKS = _Chunks()
+_NO_WORDS = [()] * len(Word._fields)
 
 
 class Passage:
+    """`terms`, `roots` and `keys` have an item for each word, and `shapes` a character."""
+
+    __slots__ = ("_ends", "_key", "keys", "roots", "shapes", "sizes", "terms", "text", "words")
+    terms: tuple[str, ...]
+    roots: tuple[str, ...]
+    keys: tuple[str, ...]
+    sizes: tuple[int, ...]
+
     def __init__(self, text: str) -> None:
         self.text = text
-        self._pieces: list[str] = _PIECE.findall(text.rstrip())
-        if not text.isascii() and HAS_HAN.search(text):
-            self._pieces = _cut_chinese(self._pieces)
-        self.words: list[Word] = list(map(WORDS.__getitem__, self._pieces))
-        self.shapes = "".join(map(_SHAPE, self.words))
-        """One character for each word."""
-
-    @cached_property
-    def roots(self) -> list[str]:
-        """One for each word, so some are empty."""
-        return list(map(_ROOT, self.words))
-
-    @cached_property
-    def keys(self) -> list[str]:
-        return list(map(_KEY, self.words))
-
-    @cached_property
-    def ends(self) -> list[int]:
-        """The offset at which each word ends."""
-        return list(accumulate(map(len, self._pieces)))
+        self.words = list(chain.from_iterable(map(_CHUNKS.__getitem__, _CHUNK.findall(text.rstrip()))))
+        columns = zip(*self.words, strict=False) if self.words else _NO_WORDS
+        self.terms, self.roots, shapes, self.sizes, widths, self.keys = columns
+        self.shapes = "".join(shapes)
+        self._key = "".join(self.keys)
+        self._ends: list[int] = list(accumulate(widths))
 
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         """Where a span of words starts and ends in the text."""
-        return self.ends[first] - self.words[first].size, self.ends[stop - 1]
+        return self._ends[first] - self.sizes[first], self._ends[stop - 1]
 
     def key(self, first: int = 0, stop: int | None = None) -> str:
         """Equal for spans that differ only in case, number, spacing or hyphens."""
-        return self._whole_key if stop is None and not first else "".join(self.keys[first:stop])
-
-    @cached_property
-    def _whole_key(self) -> str:
-        return "".join(self.keys)
+        return self._key if stop is None and not first else "".join(self.keys[first:stop])
 
     def slice(self, first: int, stop: int) -> str:
         start, end = self.offsets(first, stop)

@@ -67,6 +67,16 @@ class Phrase:
         return main[-1] if main else 0
 
     @cached_property
+    def possible_heads(self) -> set[int]:
+        """The places in the main part that are no measure, colour or the like."""
+        words, values = enumerate(zip(self.terms, self.shapes, self.zones, strict=True)), attributes()
+        return {
+            place
+            for place, (term, shape, zone) in words
+            if zone is Zone.MAIN and shape != MEASURE and term not in values
+        }
+
+    @cached_property
     def roots(self) -> list[str]:
         return list(map(root_of, self.terms))
 

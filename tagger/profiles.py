@@ -1,18 +1,17 @@
 """Learns each concept's profile: the words that its articles share, and that others lack."""
 
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
-
-from miner.arrays import ints
-from tagger.nearness import Profiles, Vectors
 
 # A word counts by its mean weight, times the share of the articles that hold it to this power.
 SHARE_POWER = 0.7
 # The length of the vector that the concept's own name adds to that of its articles, which is 1.
 NAME_WEIGHT = 0.3
+# The mean cosine between two articles of one concept: usually, and at the least.
+USUAL_COHERENCE, LEAST_COHERENCE = 0.2, 0.01
+
+VALUE, MEMBERS, HOLDERS = pl.col("value"), pl.col("members"), pl.col("holders")
 
 
 class ProfileSize(NamedTuple):
@@ -24,84 +23,38 @@ class ProfileSize(NamedTuple):
 TITLE_PROFILE, TEXT_PROFILE = ProfileSize(roots=24, keys=4), ProfileSize(roots=200, keys=12)
 
 
-def learn_profiles(
-    vectors: Vectors,
-    members: Sequence[Sequence[int]],
-    names: Sequence[Sequence[str]],
-    usual: Mapping[str, float],
-    size: ProfileSize,
-    first: int,
-) -> pl.DataFrame:
-    """Each `concept`, `root` and `weight`, for the concepts numbered from `first`.
-
-    For each of them, `members` has rows of `vectors` and `names` the roots of its name.
-    """
-    words = pl.DataFrame(
-        {
-            "row": vectors.owner,
-            "root": pl.Series(vectors.roots, dtype=pl.String),
-            "weight": vectors.weights,
-            "is_rare": vectors.is_rare,
-            "usual": pl.Series([usual.get(root, 0.0) for root in vectors.roots], dtype=pl.Float64),
-        }
-    )
-    having = [concept for concept, rows in enumerate(members) if rows]
-    centroids = _centroids(words, _pairs(having, members, "row", pl.Int64()))
-    profiles = _with_names(centroids, _pairs(having, names, "root", pl.String()))
-    return _heaviest(profiles, size.roots).with_columns(pl.col("concept") + first)
-
-
-def as_profiles(parts: Sequence[pl.DataFrame], concept_count: int, size: ProfileSize) -> Profiles:
-    profiles = pl.concat(parts)
-    roots = profiles["root"].unique().sort()
-    return Profiles(
-        roots=roots.to_list(),
-        sizes=np.bincount(ints(profiles["concept"]), minlength=concept_count),
-        column=roots.search_sorted(profiles["root"]).cast(pl.Int32).to_numpy(),
-        weight=profiles["weight"].cast(pl.Float32).to_numpy(),
-        key_count=size.keys,
-    )
-
-
-def _pairs(
-    concepts: list[int], values: Sequence[Sequence[object]], name: str, dtype: pl.DataType
-) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "concept": [concept for concept in concepts for _ in values[concept]],
-            name: [value for concept in concepts for value in values[concept]],
-        },
-        schema={"concept": pl.Int64(), name: dtype},
-    )
-
-
-def _centroids(words: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
-    shared = (
-        members.with_columns(members=pl.len().over("concept"))
-        .join(words, on="row")
+def add_up(members: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """By `concept` and `root`: the sums of `value` and `squares` over its `holders` among the `members`."""
+    return (
+        members.join(words, on="row")
         .group_by("concept", "root")
-        .agg(pl.col("weight").sum(), pl.col("members", "usual", "is_rare").first(), holders=pl.len())
+        .agg(VALUE.sum(), pl.col("members", "is_rare").first(), squares=(VALUE**2).sum(), holders=pl.len())
     )
-    holders, members_count = pl.col("holders"), pl.col("members")
-    weight = (pl.col("weight") / members_count - pl.col("usual")) * (holders / members_count) ** SHARE_POWER
+
+
+def learn_profiles(
+    totals: pl.DataFrame, names: pl.DataFrame, usual: pl.Expr, size: ProfileSize
+) -> pl.DataFrame:
+    """Each `concept`, `root` and `value`. `usual` is a root's mean weight in all articles."""
     # A rare word of one article among many is that article's own name.
-    telling = shared.filter(~pl.col("is_rare") | (holders > 1) | (members_count < 3))
-    return telling.select("concept", "root", weight=weight).filter(pl.col("weight") > 0).pipe(_normalised)
-
-
-def _with_names(profiles: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
-    added = names.unique().with_columns(weight=NAME_WEIGHT / pl.len().over("concept").sqrt())
-    return pl.concat([profiles, added]).group_by("concept", "root").agg(pl.col("weight").sum())
-
-
-def _heaviest(profiles: pl.DataFrame, size: int) -> pl.DataFrame:
+    telling = totals.filter(~pl.col("is_rare") | (HOLDERS > 1) | (MEMBERS < 3))
+    weight = (VALUE / MEMBERS - usual) * (HOLDERS / MEMBERS) ** SHARE_POWER
+    centroids = _normalised(telling.select("concept", "root", weight).filter(VALUE > 0))
+    added = names.with_columns(value=NAME_WEIGHT / pl.len().over("concept").sqrt())
     # Rounding hides the order in which threads happened to add up.
-    rounded = profiles.with_columns(pl.col("weight").round(6))
-    ordered = rounded.sort("concept", "weight", "root", descending=[False, True, False])
-    kept = ordered.filter(pl.int_range(pl.len()).over("concept") < size)
-    return _normalised(kept).with_columns(pl.col("weight").round(4))
+    profiles = pl.concat([centroids, added]).group_by("concept", "root").agg(VALUE.sum().round(6))
+    ordered = profiles.sort("concept", "value", "root", descending=[False, True, False])
+    kept = ordered.filter(pl.int_range(pl.len()).over("concept") < size.roots)
+    return _normalised(kept).with_columns(VALUE.round(4).cast(pl.Float32))
+
+
+def learn_coherence(members: pl.DataFrame, totals: pl.DataFrame) -> pl.DataFrame:
+    """For each `concept`, the mean cosine between two of its articles, by their common words."""
+    products = totals.filter(~pl.col("is_rare")).group_by("concept").agg((VALUE**2 - pl.col("squares")).sum())
+    mean = (VALUE.fill_null(0) / (MEMBERS * (MEMBERS - 1))).clip(LEAST_COHERENCE).round(3)
+    both = members.unique("concept").join(products, on="concept", how="left")
+    return both.select("concept", value=pl.when(MEMBERS > 1).then(mean).otherwise(USUAL_COHERENCE))
 
 
 def _normalised(profiles: pl.DataFrame) -> pl.DataFrame:
-    weight = pl.col("weight")
-    return profiles.with_columns(weight / (weight**2).sum().over("concept").sqrt())
+    return profiles.with_columns(VALUE / (VALUE**2).sum().over("concept").sqrt())

@@ -1,14 +1,17 @@
 """What a query means: the concepts that it names, its entities and their concepts, and its topic."""
 
-from tagger.agreement import find_namings
-from tagger.knowledge import Knowledge
+from collections.abc import Sequence
+
+from tagger.agreement import find_naming, name_size
 from tagger.mentions import KnownNames
 from tagger.passages import Passage
 from tagger.phrases import Phrase, parse
+from tagger.rows import Rows
 from tagger.snapshot import Snapshot
 from tagger.tags import ConceptTag, Entity, QueryMeaning
 from tagger.terms import listed, root_of
 from tagger.topics.short_texts import ShortTextClassifier
+from tagger.vocabulary import Numbering
 
 # A name that is the whole query is sure. One that is a part of it starts from this score.
 PART_OF_QUERY = 0.55
@@ -25,27 +28,41 @@ class QueryReader:
         self._known = known
         self._min_score = min_score
 
-    def explain(self, query: str) -> QueryMeaning:
-        model, passage = self._model, Passage(query)
+    def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
+        passages = list(map(Passage, queries))
+        phrases = list(map(parse, passages))
+        roots = [set(map(root_of, phrase.places)) for phrase in phrases]
+        rows, found = self._model.knowledge.names.within(
+            Rows.of_lists(roots, Numbering(self._model.vocabulary))
+        )
+        wordings: list[list[int]] = [[] for _ in queries]
+        for row, wording in zip(rows.tolist(), found.tolist(), strict=True):
+            wordings[row].append(wording)
+        return list(map(self._explain, passages, phrases, wordings))
+
+    def _explain(self, passage: Passage, phrase: Phrase, wordings: list[int]) -> QueryMeaning:
+        """`wordings` are those whose roots the query holds."""
+        model, query = self._model, passage.text
         tags: dict[int, ConceptTag] = {}
         entities = []
         for key, name, first, stop in self._known.find(passage, any_case=True):
-            chances = model.members[key].concepts
+            chances = model.members.concepts.row(model.members.row_of(key))
             ids = tuple(sorted(model.ids[number] for number in chances))
             entities.append(Entity(name, max(chances.values()), "title", *passage.offsets(first, stop), ids))
             for number, chance in chances.items():
                 score = round(BY_MEMBER * chance, 3)
                 tags[number] = ConceptTag(model.ids[number], model.names[number], score, "entity", name)
 
-        phrase = parse(passage)
-        for number in model.index.within(set(map(root_of, phrase.places))):
-            score, name = _name_score(model.concept(number), phrase)
+        names = model.knowledge.names
+        for wording in sorted(wordings):
+            number, name = names.wordings.owner.item(wording), names.spellings[wording]
+            score = self._name_score(number, name, phrase)
             if score > (tags[number].score if number in tags else 0):
                 tags[number] = ConceptTag(model.ids[number], model.names[number], score, "name", name)
 
         kept = [number for number, tag in tags.items() if tag.score >= self._min_score]
         kept.sort(key=lambda number: (-tags[number].score, number))
-        broader = {id_ for number in kept for id_ in model.concept(number).broader}
+        broader = {model.ids[above] for number in kept for above in model.broader.row(number)}
         concepts = [tags[number] for number in kept]
         broader.difference_update(tag.id for tag in concepts)
         return QueryMeaning(query, concepts, sorted(broader), entities, self._topic(query, kept))
@@ -56,16 +73,12 @@ class QueryReader:
                 return topic
         return self.classifier.predict(query) if self.classifier else None
 
-
-def _name_score(concept: Knowledge, query: Phrase) -> tuple[float, str]:
-    asked = sum(len(term) for term in query.terms if term not in listed("heads", "about"))
-    scores = [(0.0, "")]
-    for naming in find_namings(concept, query):
-        terms = concept.phrases[concept.names.index(naming.name)].terms
-        share = min(sum(map(len, terms)) / max(asked, 1), 1.0)
+    def _name_score(self, concept: int, name: str, query: Phrase) -> float:
+        knowledge = self._model.knowledge
+        naming = find_naming(name, query, knowledge.brands, knowledge.endings.get(concept, ()))
+        if not naming or naming.is_accessory:
+            return 0.0
+        asked = sum(len(term) for term in query.terms if term not in listed("heads", "about"))
+        share = min(name_size(name) / max(asked, 1), 1.0)
         flaws = naming.is_unclear + naming.is_reordered + naming.gaps + naming.strays
-        if not naming.is_accessory:
-            scores.append(
-                (round((PART_OF_QUERY + (1 - PART_OF_QUERY) * share) * FLAWED**flaws, 3), naming.name)
-            )
-    return max(scores)
+        return round((PART_OF_QUERY + (1 - PART_OF_QUERY) * share) * FLAWED**flaws, 3)

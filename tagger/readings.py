@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import cache, cached_property
-from operator import attrgetter
+from itertools import chain, compress
 
 from tagger.passages import Passage
 from tagger.phrases import Phrase, parse, unit_of
@@ -32,21 +32,28 @@ _LOWER_CASE = re.compile("(?<![-9])[npgadvr]")
 _ARTICLE = re.compile("[^-]t[^-]")
 
 _NO_TEXT = Passage("")
+_NO_COUNTS: Counter[str] = Counter()
 
 
 class Reading:
     def __init__(self, title: str, text: str = "") -> None:
         self.title = Passage(title)
         self.text = Passage(text[:OPENING_CHARACTERS]) if text else _NO_TEXT
-        self.phrase: Phrase = parse(self.title)
-
-    @cached_property
-    def title_roots(self) -> set[str]:
+        self.phrase = phrase = parse(self.title)
+        self.title_roots = set(map(root_of, phrase.places))
         """With the implied ones."""
-        return set(map(root_of, self.phrase.places))
+        self.title_content = dict.fromkeys(compress(phrase.roots, map(CONTENT.__contains__, phrase.shapes)))
+        """The roots of its content words, each once."""
+        self.is_product = self._is_product()
+        self.definition = self._definition()
+        self.definition_roots = set(
+            filter(None, self.text.roots[self.definition.start : self.definition.stop])
+        )
+        self.kinds = self._kinds()
+        self.counts = self._counts() if self.text.words else _NO_COUNTS
+        """How often each root counts. Empty for an article without text."""
 
-    @cached_property
-    def is_product(self) -> bool:
+    def _is_product(self) -> bool:
         """Whether the title is a catalogue's, such as `Rheem 40 Gal. Gas Water Heater`, and no headline."""
         phrase, title = self.phrase, self.title
         if (
@@ -64,8 +71,7 @@ class Reading:
         is_catalogued = opens_with_name or not self.text.words
         return is_catalogued and 6 * plain_words < len(phrase.terms) and not _ARTICLE.search(title.shapes)
 
-    @cached_property
-    def definition(self) -> range:
+    def _definition(self) -> range:
         """The words of the text that say what the subject is: `a seabird of the tern family`."""
         roots, title = self.text.roots, self.title_roots
         for copula in _COPULA.finditer(self.text.shapes):
@@ -79,12 +85,7 @@ class Reading:
                     return range(*rest.span())
         return range(0)
 
-    @cached_property
-    def definition_roots(self) -> set[str]:
-        return set(self.text.roots[self.definition.start : self.definition.stop]) - {""}
-
-    @cached_property
-    def kinds(self) -> list[str]:
+    def _kinds(self) -> list[str]:
         """The roots of what the subject is: `painter` and `sculptor`, or a product's head."""
         if self.is_product:
             return [self.phrase.roots[self.phrase.head]]
@@ -106,26 +107,15 @@ class Reading:
             place = link.end()
         return [kind for kind in kinds if kind]
 
-    @cached_property
-    def counts(self) -> Counter[str]:
-        """How often each root counts. Empty for an article without text."""
+    def _counts(self) -> Counter[str]:
         roots = self.text.roots
-        if not roots:
-            return Counter()
         emphasised = [
-            *self.title.roots * TITLE_COUNTS,
-            *list(dict.fromkeys(roots[:LEAD_WORDS])) * LEAD_COUNTS,
-            *roots[self.definition.start : self.definition.stop] * DEFINITION_COUNTS,
-            *[KIND_MARK + kind for kind in self.kinds] * KIND_COUNTS,
+            self.title.roots * TITLE_COUNTS,
+            list(dict.fromkeys(roots[:LEAD_WORDS])) * LEAD_COUNTS,
+            roots[self.definition.start : self.definition.stop] * DEFINITION_COUNTS,
+            [KIND_MARK + kind for kind in self.kinds] * KIND_COUNTS,
         ]
-        counts = Counter(roots + emphasised)
-        del counts[""]
-        return counts
-
-    @cached_property
-    def title_counts(self) -> dict[str, int]:
-        phrase = self.phrase
-        return {root: 1 for root, shape in zip(phrase.roots, phrase.shapes, strict=True) if shape in CONTENT}
+        return Counter(filter(None, chain(roots, *emphasised)))
 
     @cached_property
     def text_phrase(self) -> Phrase:
@@ -134,16 +124,7 @@ class Reading:
 
     @cached_property
     def terms_by_root(self) -> dict[str, str]:
-        terms = map(attrgetter("term"), self.text.words + self.title.words)
-        return dict(zip(self.text.roots + self.title.roots, terms, strict=True))
-
-    def says(self, name: Phrase) -> bool:
-        """Whether the text has these words together, or in its definition."""
-        return f" {' '.join(name.roots)} " in self._spoken or self.definition_roots.issuperset(name.roots)
-
-    @cached_property
-    def _spoken(self) -> str:
-        return f" {' '.join(filter(None, self.text.roots))} "
+        return dict(zip(self.text.roots + self.title.roots, self.text.terms + self.title.terms, strict=True))
 
     def holds(self, term: str) -> bool:
         if term in self.phrase.places or root_of(term) in self.counts:

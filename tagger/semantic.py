@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from miner.arrays import Floats
-from tagger.nearness import PRIOR_ARTICLES
+from miner.arrays import Floats, Ints
+from tagger.batch import Batch
 from tagger.readings import Reading
+from tagger.rows import Values
+from tagger.vocabulary import PRIOR_ARTICLES
 
 Encoder = Callable[[Sequence[str]], Floats]
 """Gives a vector of length 1 for each text."""
@@ -16,8 +18,6 @@ Encoder = Callable[[Sequence[str]], Floats]
 OPENING_CHARACTERS = 600
 # The concepts nearest in meaning that are judged for each article.
 NEAREST = 5
-# Bounds the memory of comparing articles with concepts.
-ROWS_PER_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -43,24 +43,25 @@ class Meanings:
         centred = _unit(vectors - self._usual)
         self._centres = _unit(np.array([centred[rows].sum(axis=0) for rows in openings.articles]))
 
-    def compare(
-        self, readings: Sequence[Reading], wanted: Sequence[set[int]]
-    ) -> list[dict[int, tuple[float, float]]]:
-        """For each article, both cosines with the `wanted` concepts and with the nearest ones."""
-        vectors = self._encode([opening_of(reading) for reading in readings])
-        centred = _unit(vectors - self._usual)
-        found = []
-        for start in range(0, len(readings), ROWS_PER_BATCH):
-            rows = slice(start, start + ROWS_PER_BATCH)
-            nearness = centred[rows] @ self._centres.T + vectors[rows] @ self._names.T
-            nearest = np.argpartition(-nearness, min(NEAREST, len(self._names)) - 1, axis=1)[:, :NEAREST]
-            for row, near in enumerate(nearest.tolist(), start):
-                numbers = sorted(wanted[row].union(near))
-                # Not taken from the product above, whose last digits depend on the batch.
-                by_articles = (self._centres[numbers] * centred[row]).sum(axis=1).tolist()
-                by_name = (self._names[numbers] * vectors[row]).sum(axis=1).tolist()
-                found.append(dict(zip(numbers, zip(by_articles, by_name, strict=True), strict=True)))
-        return found
+    def encode(self, batch: Batch) -> Floats:
+        """A vector for each article. It is all zeros for one without a text."""
+        vectors = np.zeros((len(batch), self._names.shape[1]), np.float32)
+        if batch.has_text.any():
+            vectors[batch.has_text] = self._encode(
+                [opening_of(each) for each in batch.readings if each.counts]
+            )
+        return vectors
+
+    def nearest(self, vectors: Floats) -> tuple[Ints, Ints]:
+        """Each row that has a text, with each of the concepts that are nearest in meaning."""
+        rows, count = np.flatnonzero(vectors.any(axis=1)), min(NEAREST, len(self._names))
+        nearness = _unit(vectors[rows] - self._usual) @ self._centres.T + vectors[rows] @ self._names.T
+        return rows.repeat(count), np.argpartition(nearness, -count, axis=1)[:, -count:].ravel()
+
+    def compare(self, vectors: Floats, rows: Ints, concepts: Ints) -> Values:
+        """Not taken from the product in `nearest`, whose last digits depend on the batch."""
+        by_articles = (self._centres[concepts] * _unit(vectors - self._usual)[rows]).sum(axis=1)
+        return np.column_stack((by_articles, (self._names[concepts] * vectors[rows]).sum(axis=1)))
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -1,45 +1,58 @@
 """The articles and titles that some concepts are learned from, each read once."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+import polars as pl
+
+from tagger.batch import Batch
 from tagger.examples import Example, Material, Source
 from tagger.readings import Reading
+from tagger.rows import Rows
+from tagger.vocabulary import Vocabulary
+
+# A title takes some 6 kB once read, and a text ten times that, so only so many are in memory at once.
+SHELF_EXAMPLES = 3_000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Shelf:
-    first: int
-    """The number of its first concept."""
-    examples: list[Example] = field(default_factory=list)
-    readings: list[Reading] = field(default_factory=list)
-    clicked: list[list[int]] = field(default_factory=list)
+    concepts: range
+    examples: list[Example]
+    batch: Batch
+    clicked: list[list[int]]
     """For each concept, the rows of its clicked articles and titles."""
-    articles: list[list[int]] = field(default_factory=list)
+    articles: list[list[int]]
     """The rows of those with a text, and of its best text matches."""
 
-
-# A reading takes some 6 kB, so only this many concepts' are in memory at once.
-CONCEPTS_PER_SHELF = 5_000
+    def pairs(self, members: list[list[int]]) -> pl.DataFrame:
+        """Each `concept` with each `row` that these lists give it, and the number of those `members`."""
+        rows = Rows.of_lists(members)
+        concept, sizes = rows.owner + self.concepts.start, rows.sizes[rows.owner]
+        return pl.DataFrame({"concept": concept, "row": rows.items, "members": sizes})
 
 
 def shelves(
-    material: Material, sample: Sequence[Reading], guesses: Mapping[int, list[int]]
+    taught: Sequence[list[Example]],
+    guesses: Mapping[int, list[Example]],
+    read: Mapping[Example, Reading],
+    vocabulary: Vocabulary,
 ) -> Iterator[Shelf]:
-    """`sample` is the material's sample as read, and `guesses` has places in it."""
-    read = dict(zip(material.sample, sample, strict=True))
-    for first in range(0, max(len(material.sources), 1), CONCEPTS_PER_SHELF):
+    """At least one. `taught` has each concept's `clicked_examples`. Some are `read` already."""
+    first, count = 0, len(taught)
+    while True:
         rows: dict[Example, int] = {}
-        shelf = Shelf(first)
-        for number, source in enumerate(material.sources[first : first + CONCEPTS_PER_SHELF], first):
-            clicked = clicked_examples(source, material)
-            guessed = [material.sample[place] for place in guesses.get(number, [])]
-            with_text = [example for example in dict.fromkeys(clicked + guessed) if example.text]
-            shelf.clicked.append([rows.setdefault(example, len(rows)) for example in clicked])
-            shelf.articles.append([rows.setdefault(example, len(rows)) for example in with_text])
-        shelf.examples = list(rows)
-        shelf.readings = [read.get(example) or Reading(example.title, example.text) for example in rows]
-        yield shelf
+        clicked_rows, article_rows, number = [], [], first
+        while number < count and len(rows) < SHELF_EXAMPLES:
+            clicked = taught[number]
+            with_text = [each for each in dict.fromkeys(clicked + guesses.get(number, [])) if each.text]
+            clicked_rows.append([rows.setdefault(example, len(rows)) for example in clicked])
+            article_rows.append([rows.setdefault(example, len(rows)) for example in with_text])
+            number += 1
+        batch = Batch([read.get(each) or Reading(each.title, each.text) for each in rows], vocabulary)
+        yield Shelf(range(first, number), list(rows), batch, clicked_rows, article_rows)
+        if (first := number) == count:
+            return
 
 
 def clicked_examples(source: Source, material: Material) -> list[Example]:

@@ -4,254 +4,165 @@ Each signal gives a chance of its own. A tag is wrong only if all of them are, s
 the product of their doubts. A title that contradicts the name overrules them all.
 """
 
-import math
-from operator import mul
+from typing import NamedTuple
 
-import msgspec
+import numpy as np
 
+from miner.arrays import Bools, Ints, best_of_each
 from tagger import weights
-from tagger.agreement import Naming, contradicts, find_namings, is_unconfirmed
-from tagger.inference import Inference
-from tagger.knowledge import Knowledge
-from tagger.nearness import Vectors
-from tagger.readings import Reading
+from tagger.agreement import Naming, contradicts, find_naming, is_unconfirmed
+from tagger.cases import Cases
+from tagger.rows import Values, marked, maxima, sums
 from tagger.tags import Reason
+from tagger.text_signal import Kinds, find_kinds, text_log_odds
 
-# Below this, a cosine is chance.
-LEAST_COSINE = 0.02
-# Above this, texts follow one template, and being nearer still says nothing more.
-TEMPLATE_COSINE = 0.5
-# A definition by the name's own head counts as if this share of the concept's articles had it.
-NAMED_KIND_SHARE = 0.6
 # A signal under this is noise, and many such must not add up to a tag.
 LEAST_CHANCE = 0.1
 
-_NO_TAG: tuple[float, Reason, None] = 0.0, "name", None
+SIGNALS: tuple[Reason, ...] = ("clicked", "name", "definition", "near", "meaning", "entity", "inference")
+CLICKED, NAME, DEFINITION, NEAR, MEANING, ENTITY, INFERENCE = range(len(SIGNALS))
 
 
-class Candidate(msgspec.Struct):
-    """What speaks for one concept in one article."""
+class Namings(NamedTuple):
+    """For each case, the best way in which its title names its concept."""
 
-    clicked: float = 0.0
-    is_in_title: bool = False
-    """The title holds the roots of one of its names."""
-    is_guess: bool = False
-    """It is judged as a text to learn the concept from, not for a tag."""
-    title_cosine: float = 0.0
-    text_cosine: float = 0.0
-    members: list[tuple[str, float, float, bool]] = []
-    """Its entities in the article: the key, p(c|e), p(e|d), and whether the title is about that one."""
-    inference: Inference | None = None
-    meaning: tuple[float, float] | None = None
-    """The cosines of the article's sentence vector with those of the concept's articles and name."""
+    chance: Values
+    wording: Ints
+    """It is -1 where there is none."""
+    is_accessory: Bools
+    is_plain: Bools
 
 
-class Case(msgspec.Struct, frozen=True):
-    """An article, its row among the text vectors, and a concept that it may belong to."""
-
-    reading: Reading
-    vectors: Vectors
-    row: int
-    concept: Knowledge
-    candidate: Candidate
+class Verdicts(NamedTuple):
+    score: Values
+    signal: Ints
+    """The strongest, by its place in `SIGNALS`."""
+    namings: Namings
 
 
-def judge(case: Case, least: float = 0.0) -> tuple[float, Reason, Naming | None]:
-    """The score, the strongest signal, and how the title names the concept if it does.
+def judge(cases: Cases, least: float, *, is_guess: bool = False) -> Verdicts:
+    """A score under `least` is given as 0. A guess is at a text to learn the concept from, not at a tag."""
+    namings, kinds = _namings(cases), find_kinds(cases)
+    chances = _indirect_chances(cases, kinds, namings, is_guess)
+    # A product's title says what it is. Being near drills does not make a drill bit one.
+    chances[:, cases.is_product & (kinds.share == 0)] = 0
+    chances[CLICKED], chances[NAME] = cases.clicked, namings.chance
+    is_defined = np.array([bool(reading.definition) for reading in cases.batch.readings], np.bool_)
+    chances[:, namings.is_accessory & ~is_defined[cases.row]] = 0
+    chances[chances < LEAST_CHANCE] = 0
 
-    A score under `least` is given as 0, which spares the checks that could only lower it.
-    """
-    reading, concept, candidate = case.reading, case.concept, case.candidate
-    direct: dict[Reason, float] = {"clicked": candidate.clicked}
-    naming = None
-    if candidate.is_in_title and (namings := find_namings(concept, reading.phrase)):
-        name_chances = [_name_chance(case, naming) for naming in namings]
-        direct["name"] = max(name_chances)
-        naming = namings[name_chances.index(direct["name"])]
-        if naming.is_accessory and not reading.definition:
-            return _NO_TAG
-
-    chances = direct
-    if _is_of_its_kind(reading, concept):
-        chances = direct | _indirect_chances(case, is_named=naming is not None)
+    _check_particulars(cases, chances, chances.any(axis=0) & (_combined(chances) >= least))
     score = _combined(chances)
-    if score and score >= least and chances is not direct and is_unconfirmed(reading, concept):
-        chances, score = direct, _combined(direct)
-    if not score or score < least or contradicts(reading, concept):
-        return _NO_TAG
-    return score, max(chances, key=chances.__getitem__), naming
+    return Verdicts(score * (score >= least), chances.argmax(axis=0), namings)
 
 
-def _combined(chances: dict[Reason, float]) -> float:
-    doubt = 1.0
-    for chance in chances.values():
-        if chance >= LEAST_CHANCE:
-            doubt *= 1 - chance
-    return 1 - doubt
+def _combined(chances: Values) -> Values:
+    score: Values = 1 - (1 - chances).prod(axis=0)
+    return score
 
 
-def text_features(case: Case) -> list[float]:
-    """What the weights of `weights.TEXT_FEATURES` multiply."""
-    concept, candidate = case.concept, case.candidate
-    cosine, coherence = candidate.text_cosine, concept.coherence
-    return [
-        1.0,
-        math.log(LEAST_COSINE if cosine < LEAST_COSINE else min(cosine, TEMPLATE_COSINE)),
-        min(coherence, TEMPLATE_COSINE),
-        concept.is_guessed,
-        *_kind_features(case.reading, concept),
-        *_name_features(case.vectors.of(case.row), concept),
-        *(candidate.meaning or ()),
-    ]
+def _check_particulars(cases: Cases, chances: Values, is_likely: Bools) -> None:
+    """Take away the chances that a measure, a brand, a colour or the like of the name rules out."""
+    knowledge = cases.knowledge
+    checked = np.flatnonzero(is_likely & knowledge.is_particular[cases.concept])
+    columns = checked, cases.row[checked], cases.name[checked], chances[DEFINITION:, checked].any(axis=0)
+    for case, row, name, is_indirect in np.column_stack(columns).tolist():
+        reading, spelling = cases.batch.readings[row], knowledge.names.spellings[name]
+        if contradicts(reading, spelling):
+            chances[:, case] = 0
+        elif is_indirect and is_unconfirmed(reading, spelling, knowledge.brands):
+            chances[DEFINITION:, case] = 0
 
 
-def _kind_features(reading: Reading, concept: Knowledge) -> tuple[float, bool, bool]:
-    """How well the subject's kind fits the concept, whether it is another, and whether it is the name."""
-    if not reading.kinds:
-        return 0.0, False, False
-    share, is_defined = 0.0, False
-    for kind in reading.kinds:
-        if kind in concept.kinds:
-            share = max(share, concept.kinds[kind])
-        if kind in concept.heads:
-            share = max(share, NAMED_KIND_SHARE)
-            is_defined |= any(
-                head == kind and reading.definition_roots.issuperset(phrase.roots)
-                for head, phrase in zip(concept.heads, concept.phrases, strict=True)
-            )
-    return math.sqrt(share), not share, is_defined
+def _indirect_chances(cases: Cases, kinds: Kinds, namings: Namings, is_guess: bool) -> Values:
+    """A row for each signal, and a column for each case."""
+    chances, every = np.zeros((len(SIGNALS), len(cases))), np.arange(len(cases))
+    by_meaning = (cases.meaning is not None) & (cases.text_cosine < weights.PLAINLY_NEAR)
+    text_signal = np.where(kinds.is_head, DEFINITION, np.where(by_meaning, MEANING, NEAR))
+    chances[text_signal, every] = _chance(text_log_odds(cases, kinds, is_guess)) * cases.has_text
+    by_title = _title_chance(cases) * ((namings.wording < 0) & (cases.title_cosine > 0))
+    chances[NEAR] = np.maximum(chances[NEAR], by_title)
+    chances[ENTITY] = _entity_chance(cases)
 
-
-def _name_features(held: dict[str, float], concept: Knowledge) -> tuple[float, float, float]:
-    """The weight of the name in the text, and how much of its usual weight the head and a modifier lack."""
-    weight = head_lacking = modifier_lacking = 0.0
-    for phrase in concept.phrases:
-        if all(map(held.__contains__, phrase.roots)):
-            weight = max(weight, min(map(held.__getitem__, phrase.roots)))
-    for root, usual in concept.in_texts.items():
-        if (lacking := 1 - held.get(root, 0.0) / usual) > 0:
-            if root == concept.heads[0]:
-                head_lacking = lacking
-            elif lacking > modifier_lacking:
-                modifier_lacking = lacking
-    return math.sqrt(weight), head_lacking, modifier_lacking
-
-
-def _text_chance(case: Case) -> float:
-    reading, concept, candidate = case.reading, case.concept, case.candidate
-    has_articles = concept.coherence > 0
-    by_text = weights.for_text(has_articles=has_articles, semantic=bool(candidate.meaning))
-    log_odds: float = sum(map(mul, by_text, text_features(case)))
-    if has_articles:
-        for root in concept.in_texts:
-            if root not in reading.counts and root != concept.heads[0]:
-                return _chance(log_odds + weights.NO_MODIFIER)
-        return _chance(log_odds)
-    name = concept.phrases[0]
-    is_announced = candidate.is_in_title or reading.definition_roots.issuperset(name.roots)
-    log_odds += weights.MERELY_MENTIONED * (not is_announced and not candidate.is_guess)
-    if (chance := _chance(log_odds)) < LEAST_CHANCE:
-        # It is noise already, so the text need not be searched.
-        return chance
-    is_apart = len(name.roots) > 1 and not any(map(reading.says, concept.phrases))
-    return _chance(log_odds + weights.APART) if is_apart else chance
-
-
-def _indirect_chances(case: Case, *, is_named: bool) -> dict[Reason, float]:
-    reading, candidate = case.reading, case.candidate
-    chances: dict[Reason, float] = {}
-    if reading.counts:
-        chances[_text_reason(case)] = _text_chance(case)
-    if not is_named and candidate.title_cosine:
-        chances["near"] = max(chances.get("near", 0.0), _title_chance(case))
-    if candidate.members:
-        chances["entity"] = _entity_chance(case)
-    if candidate.inference:
-        # A definition is the plainest inference, and must not count twice.
-        chance = _inference_chance(case, candidate.inference)
-        reason: Reason = "definition" if "definition" in chances else "inference"
-        chances[reason] = max(chances.get(reason, 0.0), chance)
+    inferred = cases.find(cases.inferences.row, cases.inferences.concept)
+    # A definition is the plainest inference, and must not count twice.
+    places = np.where(kinds.is_head[inferred], DEFINITION, INFERENCE), inferred
+    chances[places] = np.maximum(chances[places], _inference_chance(cases, inferred))
     return chances
 
 
-def _text_reason(case: Case) -> Reason:
-    kinds = case.reading.kinds
-    if kinds and any(map(kinds.__contains__, case.concept.heads)):
-        return "definition"
-    meaning = case.candidate.meaning
-    return "meaning" if meaning and case.candidate.text_cosine < weights.PLAINLY_NEAR else "near"
-
-
-def _is_of_its_kind(reading: Reading, concept: Knowledge) -> bool:
-    """A product's title says what it is. Being near drills does not make a drill bit one."""
-    if not reading.is_product:
-        return True
-    kind = reading.kinds[0]
-    return kind in concept.kinds or kind in concept.heads
-
-
-def _name_chance(case: Case, naming: Naming) -> float:
-    if naming.is_accessory:
-        return 0.0
-    log_odds = (
-        weights.NAMED
-        + weights.NAMED_AND_NEAR * case.candidate.title_cosine
-        + weights.UNCLEAR * naming.is_unclear
-        + weights.REORDERED * naming.is_reordered
-        + weights.GAP * naming.gaps
-        + weights.STRAY * naming.strays
-        + weights.SCATTERED * naming.is_scattered
-        + weights.COMMON_WORD * _is_common_word(case)
-    )
-    return _chance(log_odds)
-
-
-def _is_common_word(case: Case) -> bool:
-    """A word that many texts hold may stand in a headline on anything. The text has to bear it out."""
-    first, *others = case.concept.phrases[0].roots
-    has_text = bool(case.reading.counts) and not case.reading.is_product
-    return has_text and not others and case.vectors.is_common(first)
-
-
-def _title_chance(case: Case) -> float:
-    """Nearness to the clicked titles, less the words of the name that they have and this article lacks."""
-    reading = case.reading
-    lacking = [
-        share
-        for root, share in case.concept.in_titles.items()
-        if root not in reading.title_roots and root not in reading.counts
+def _namings(cases: Cases) -> Namings:
+    knowledge, (case, wording) = cases.knowledge, cases.titled
+    readings, spellings, endings = cases.batch.readings, knowledge.names.spellings, knowledge.endings
+    found = [
+        find_naming(spellings[number], readings[row].phrase, knowledge.brands, endings.get(concept, ()))
+        for row, concept, number in np.column_stack((cases.row[case], cases.concept[case], wording)).tolist()
     ]
-    log_odds = weights.TITLE + weights.TITLE_COSINE * case.candidate.title_cosine
-    log_odds += weights.LACKING_IN_PRODUCT * reading.is_product * max(len(lacking), 1)
-    return _chance(log_odds + weights.LACKING_WORD * len(lacking) + weights.LACKING_SHARE * sum(lacking))
+    is_found = np.fromiter(map(bool, found), np.bool_)
+    case, wording = case[is_found], wording[is_found]
+    flaws = Naming.table(filter(None, found))
+
+    log_odds = weights.NAMED + weights.NAMED_AND_NEAR * cases.title_cosine + _common_word_odds(cases)
+    chance = _chance(log_odds[case] + sum(weight * flaws[flaw] for flaw, weight in weights.FLAWS.items()))
+    chance *= ~flaws["is_accessory"]
+    best = best_of_each(case, chance) if len(case) else case
+    case, flaws, best_wording = case[best], flaws[best], np.full(len(cases), -1)
+    best_wording[case] = wording[best]
+    is_doubtful = flaws["is_accessory"] | flaws["is_unclear"] | flaws["is_reordered"] | (flaws["strays"] > 0)
+    return Namings(
+        chance=maxima(case, chance[best], len(cases)),
+        wording=best_wording,
+        is_accessory=marked(case[flaws["is_accessory"]], len(cases)),
+        is_plain=marked(case[~is_doubtful], len(cases)),
+    )
 
 
-def _entity_chance(case: Case) -> float:
+def _common_word_odds(cases: Cases) -> Values:
+    """A word that many texts hold may stand in a headline on anything. The text has to bear it out."""
+    is_common = cases.batch.vocabulary.is_common(cases.knowledge.names.heads[cases.name])
+    return weights.COMMON_WORD * (cases.has_text & ~cases.is_product & ~cases.is_long & is_common)
+
+
+def _title_chance(cases: Cases) -> Values:
+    """Nearness to the clicked titles, less the words of the name that they have and this article lacks."""
+    batch, in_titles = cases.batch, cases.knowledge.in_titles
+    case, places = in_titles.spread(cases.concept)
+    is_lacking = ~batch.holds(cases.row[case], in_titles.items[places])
+    lacking = sums(case, is_lacking, len(cases))
+    return _chance(
+        weights.TITLE
+        + weights.TITLE_COSINE * cases.title_cosine
+        + weights.LACKING_IN_PRODUCT * cases.is_product * np.maximum(lacking, 1)
+        + weights.LACKING_WORD * lacking
+        + weights.LACKING_SHARE * sums(case, is_lacking * in_titles.values[places], len(cases))
+    )
+
+
+def _entity_chance(cases: Cases) -> Values:
     """The paper's match: an entity of the concept, backed by nearness to the concept's clicked titles."""
-    candidate = case.candidate
-    focus = weights.IN_FOCUS_WITH_TEXT if case.reading.counts else weights.IN_FOCUS
-    log_odds = (
+    matches, count = cases.matches, len(cases)
+    case = cases.find(matches.row, matches.concept)
+    focus = np.where(cases.has_text, weights.IN_FOCUS_WITH_TEXT, weights.IN_FOCUS)
+    return marked(case, count) * _chance(
         weights.ENTITY
-        + focus * max(belongs * in_focus for _, belongs, _, in_focus in candidate.members)
-        + weights.MEMBER * min(sum(belongs for _, belongs, _, _ in candidate.members), weights.ENOUGH_MEMBERS)
-        + weights.MEMBERS_SHARE * sum(belongs * share for _, belongs, share, _ in candidate.members)
-        + weights.ENTITY_AND_NEAR * max(candidate.title_cosine, candidate.text_cosine)
+        + focus * maxima(case, matches.belongs * matches.in_focus, count)
+        + weights.MEMBER * np.minimum(sums(case, matches.belongs, count), weights.ENOUGH_MEMBERS)
+        + weights.MEMBERS_SHARE * sums(case, matches.belongs * matches.share, count)
+        + weights.ENTITY_AND_NEAR * np.maximum(cases.title_cosine, cases.text_cosine)
     )
-    return _chance(log_odds)
 
 
-def _inference_chance(case: Case, inference: Inference) -> float:
-    is_long = len(case.concept.phrases[0].roots) > 1
-    log_odds = (
+def _inference_chance(cases: Cases, inferred: Ints) -> Values:
+    inferences, is_long = cases.inferences, cases.is_long[inferred]
+    return _chance(
         weights.INFERENCE
-        + weights.LOG_CHANCE * math.log(inference.chance)
-        + weights.SALIENCE * inference.salience
+        + weights.LOG_CHANCE * np.log(inferences.chance)
+        + weights.SALIENCE * inferences.salience
         + weights.SEVERAL_WORDS * is_long
-        + weights.AS_PHRASE * (is_long and inference.is_phrase)
-        + weights.STATED * inference.is_stated
+        + weights.AS_PHRASE * (is_long & inferences.is_phrase)
+        + weights.STATED * inferences.is_stated
     )
-    return _chance(log_odds)
 
 
-def _chance(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-log_odds))
+def _chance(log_odds: Values) -> Values:
+    return (1 + np.tanh(log_odds / 2)) / 2

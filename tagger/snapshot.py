@@ -1,26 +1,48 @@
-"""All that tags depend on besides the article, frozen."""
+"""All that tags depend on besides the article, frozen. It is arrays, which load as they were stored."""
 
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
-import msgspec
-import polars as pl
+import numpy as np
 
+from miner.arrays import Ints
 from tagger.knowledge import Knowledge
-from tagger.names import NameIndex
-from tagger.nearness import Profiles, Statistics
+from tagger.nearness import Profiles
+from tagger.rows import Rows, Values
 from tagger.topics.classifier import TopicClassifier
-
-# Past this many decoded concepts, of a few kilobytes each, they are dropped, so that a long run stays small.
-REMEMBERED_CONCEPTS = 60_000
+from tagger.vocabulary import Vocabulary
 
 
-class Member(NamedTuple):
-    """An entity, and the chance that it belongs to each of its concepts."""
+def place_in(ordered: list[str], key: str) -> int:
+    """The key's place, or the length of a list that lacks it."""
+    place = bisect_left(ordered, key)
+    return place if ordered[place : place + 1] == [key] else len(ordered)
 
-    name: str
-    concepts: dict[int, float]
+
+@dataclass(frozen=True)
+class Links:
+    """For each of some articles or entities, the chance that it belongs to each of its concepts."""
+
+    keys: list[str]
+    """In order, so that they can be searched as they were loaded."""
+    concepts: Rows
+    """The last row is empty, and stands for any other key."""
+
+    @classmethod
+    def of(cls, chances: Mapping[str, Mapping[int, float]]) -> "Links":
+        keys = sorted(chances)
+        return cls(keys, Rows.of_dicts([*map(chances.__getitem__, keys), {}]))
+
+    def row_of(self, key: str) -> int:
+        return place_in(self.keys, key)
+
+    def follow(self, keys: Iterable[str]) -> tuple[Ints, Ints, Values]:
+        """For each link of these keys, which key it is from, its concept and its chance."""
+        rows = np.fromiter(map(self.row_of, keys), np.int64)
+        which, places = self.concepts.spread(rows)
+        return which, self.concepts.items[places], self.concepts.values[places]
 
 
 @dataclass(frozen=True)
@@ -28,37 +50,37 @@ class TagModel:
     """What was learned from a library and its articles. A concept's number is its place in `ids`."""
 
     ids: list[str]
-    names: list[str]
-    knowledge: list[bytes]
-    """Each is decoded when an article first needs it."""
+    broader: Rows
+    """All concepts above each."""
     topics: dict[int, str]
     merged: dict[str, str]
     """The id that each merged id leads to."""
-    index: NameIndex
-    statistics: Statistics
+    vocabulary: Vocabulary
+    knowledge: Knowledge
     title_profiles: Profiles
     text_profiles: Profiles
     terms: dict[str, list[str]]
     """The terms that were seen with each root of the profiles."""
-    documents: dict[str, dict[int, float]]
-    """For a clicked article's id or URL, the chance that the clicks are right about each concept."""
-    titles: dict[str, dict[int, float]]
-    """The same by the `Passage.key` of its title."""
-    members: dict[str, Member]
-    """By the `Passage.key` of their names."""
+    documents: Links
+    """Clicked articles, by id or URL."""
+    titles: Links
+    """The same by the `Passage.key` of their titles."""
+    members: Links
+    """Entities, by the `Passage.key` of their names."""
+    member_names: list[str]
     openings: bytes
     """How some of the articles begin, packed, since only a semantic tagger reads them."""
 
     @cached_property
-    def _decoded(self) -> dict[int, Knowledge]:
-        return {}
+    def names(self) -> list[str]:
+        names = self.knowledge.names
+        return list(map(names.spellings.__getitem__, names.wordings.bounds[:-1].tolist()))
 
-    def concept(self, number: int) -> Knowledge:
-        if (known := self._decoded.get(number)) is None:
-            if len(self._decoded) >= REMEMBERED_CONCEPTS:
-                self._decoded.clear()
-            known = self._decoded[number] = msgspec.msgpack.decode(self.knowledge[number], type=Knowledge)
-        return known
+    def memberships(self) -> Iterator[tuple[str, str, float]]:
+        """A concept's id, the name of an entity, and the chance that it belongs."""
+        links = self.members.concepts
+        for member, concept, chance in zip(links.owner, links.items, links.values.tolist(), strict=True):
+            yield self.ids[concept], self.member_names[member], chance
 
 
 @dataclass(frozen=True)
@@ -70,12 +92,6 @@ class Snapshot:
     model: TagModel
     topics: TopicClassifier | None = None
     topics_version: int = 0
-
-    @cached_property
-    def concepts(self) -> pl.DataFrame:
-        """The `id` and the name, `concept`, of the published and approved concepts."""
-        columns = {"id": self.model.ids, "concept": self.model.names}
-        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
 
     @cached_property
     def names(self) -> dict[str, str]:

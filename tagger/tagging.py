@@ -2,31 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 import polars as pl
 
-from tagger.agreement import Naming
 from tagger.allocation import without_cycle_collection
-from tagger.candidates import Gathered, gather
-from tagger.membership import members_of
-from tagger.mentions import KnownNames, Mentions
+from tagger.batch import Batch, slices
+from tagger.candidates import document_keys, gather
+from tagger.cases import Cases
+from tagger.entities import Entities
+from tagger.mentions import KnownNames
 from tagger.packing import unpack
 from tagger.queries import QueryReader
 from tagger.readings import Reading
+from tagger.reporting import report
 from tagger.semantic import Encoder, Meanings, Openings
-from tagger.signals import Case, judge
+from tagger.signals import judge
 from tagger.snapshot import Snapshot
-from tagger.tags import ArticleTags, ConceptTag, Entity, QueryMeaning, Reason
+from tagger.tags import ArticleTags, QueryMeaning
 
 # A tag is given when it is more likely right than wrong.
 THRESHOLD = 0.5
-# Enough to spread the cost of each array operation, few enough for the articles' words to stay in cache.
-BATCH_ARTICLES = 500
-SHARED_WORDS_SHOWN = 5
 LATIN = re.compile(r"[\t\n -~£€‘’“”–—À-ÿ]*")
-# An entity is a member when that is more likely than not, the doubt about the tag included.
-LEAST_MEMBERSHIP = 0.6
 
 
 class Tagger:
@@ -39,7 +35,7 @@ class Tagger:
         self.snapshot = snapshot
         self.min_score = min_score
         self._model = model = snapshot.model
-        self._known = KnownNames({key: member.name for key, member in model.members.items()})
+        self._known = KnownNames(zip(model.members.keys, model.member_names, strict=True))
         self._queries = QueryReader(snapshot, self._known, min_score)
         self.is_semantic = encoder is not None
         self._meanings = None
@@ -50,17 +46,23 @@ class Tagger:
     def tag(self, articles: pl.DataFrame) -> list[ArticleTags]:
         """The tags of each `id`, `title` and `text`, in order. A `url` and a `topic` are used if there."""
         tags: list[ArticleTags] = []
-        for batch in articles.iter_slices(BATCH_ARTICLES):
-            tags += map(self._decide, batch["id"].to_list(), self.gather(batch), self.topics(batch))
+        for part in slices(len(text or "") for text in articles["text"].to_list()):
+            batch = articles[part]
+            cases, entities = self.gather(batch)
+            verdicts = judge(cases, self.min_score)
+            tags += report(cases, verdicts, entities, self._model, batch["id"].to_list(), self.topics(batch))
         return tags
 
     def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
         """The concepts, entities and topic of each query."""
-        return [self._queries.explain(query) for query in queries]
+        return self._queries.explain(queries)
 
-    def gather(self, articles: pl.DataFrame) -> list[Gathered]:
-        """All that speaks for each article's possible concepts, before any is judged."""
-        return gather(articles, self._model, self._known, self._meanings)
+    def gather(self, articles: pl.DataFrame) -> tuple[Cases, Entities]:
+        """All that speaks for the possible concepts of one batch of articles, before any is judged."""
+        pairs = zip(articles["title"].to_list(), articles["text"].to_list(), strict=True)
+        batch = Batch([Reading(title or "", text or "") for title, text in pairs], self._model.vocabulary)
+        entities = Entities(batch, self._known)
+        return gather(batch, entities, document_keys(articles), self._model, self._meanings), entities
 
     def topics(self, articles: pl.DataFrame) -> list[str | None]:
         """Each article's own topic, or else the classifier's."""
@@ -77,66 +79,3 @@ class Tagger:
             for row, topic in zip(lacking, self.snapshot.topics.predict(titles, texts), strict=True):
                 topics[row] = topic
         return topics
-
-    def _decide(self, id_: str, gathered: Gathered, topic: str | None) -> ArticleTags:
-        model, reading, mentions = self._model, gathered.reading, gathered.mentions
-        tags, broader = [], set()
-        member_of: dict[str, list[str]] = {key: [] for key in mentions.entities}
-        for number, case in gathered.cases.items():
-            score, reason, naming = judge(case, self.min_score)
-            if not score:
-                continue
-            evidence = self._evidence(number, case, reason, naming, gathered)
-            tags.append(ConceptTag(model.ids[number], model.names[number], round(score, 3), reason, evidence))
-            broader.update(case.concept.broader)
-            for key in _members(case, gathered, score, naming):
-                member_of[key].append(model.ids[number])
-        return ArticleTags(
-            id=id_,
-            title=reading.title.text,
-            concepts=sorted(tags, key=lambda tag: (-tag.score, tag.id)),
-            broader=sorted(broader.difference(tag.id for tag in tags)),
-            entities=[_entity(each, reading, member_of[key]) for key, each in mentions.entities.items()],
-            topic=topic,
-            keyphrases=[] if tags else mentions.keyphrases,
-        )
-
-    def _evidence(
-        self, number: int, case: Case, reason: Reason, naming: Naming | None, gathered: Gathered
-    ) -> str:
-        reading, candidate, entities = case.reading, case.candidate, gathered.mentions.entities
-        if reason == "name" and naming:
-            return naming.name
-        if reason == "definition":
-            words = reading.definition
-            return reading.text.slice(words.start, words.stop) if words else reading.title.text
-        if reason == "entity":
-            return ", ".join(entities[key].name for key, *_ in candidate.members)
-        if reason == "inference" and candidate.inference:
-            return entities[candidate.inference.entity].name
-        if reason != "near":
-            return ""
-        profiles = self._model.text_profiles if candidate.text_cosine else self._model.title_profiles
-        terms = reading.terms_by_root
-        shared = islice(filter(terms.__contains__, profiles.roots_of(number)), SHARED_WORDS_SHOWN)
-        return ", ".join(terms[root] for root in shared)
-
-
-def _members(case: Case, gathered: Gathered, score: float, naming: Naming | None) -> set[str]:
-    """The keys of the entities that a tag shows to belong to its concept."""
-    if case.reading.is_product and not (naming and naming.is_plain):
-        # Shoppers also click what is only like the thing that they asked for.
-        return set()
-    candidate = case.candidate
-    chances = members_of(case.concept, case.reading, gathered.mentions)
-    members = {key for key, chance in chances.items() if chance * score >= LEAST_MEMBERSHIP}
-    members.update(key for key, belongs, *_ in candidate.members if belongs >= LEAST_MEMBERSHIP)
-    if candidate.inference and candidate.inference.is_stated:
-        members.add(candidate.inference.entity)
-    return members
-
-
-def _entity(mentions: Mentions, reading: Reading, member_of: list[str]) -> Entity:
-    passage = reading.title if mentions.field == "title" else reading.text
-    start, end = passage.offsets(mentions.first, mentions.stop)
-    return Entity(mentions.name, mentions.score, mentions.field, start, end, tuple(sorted(member_of)))

@@ -62,6 +62,8 @@ class Word(NamedTuple):
     shape: str
     size: int
     """In characters, as written."""
+    width: int
+    """The same with the white space before it."""
     key: str
     """The term as names are searched for: between spaces, unless its script has none. A hyphen's is empty."""
 
@@ -113,10 +115,10 @@ def _describe(piece: str) -> Word:
         spelling[0] == "." and len(spelling) > 1
     ):
         number = re.sub(r",(?=\d{3})", "", plain)
-        return Word(number, "", NUMBER, len(spelling), f" {number} ")
+        return Word(number, "", NUMBER, len(spelling), len(piece), f" {number} ")
     if not spelling[0].isalpha():
         shape = HYPHEN if piece in _JOINERS else _SYMBOLS.get(plain, PAUSE)
-        return Word(plain, "", shape, len(spelling), "" if shape == HYPHEN else plain)
+        return Word(plain, "", shape, len(spelling), len(piece), "" if shape == HYPHEN else plain)
     if HAS_HAN.match(plain):
         term = chinese.simplify_word(plain)
         shape = _grammar().get(term) or _chinese_shape(term)
@@ -134,7 +136,7 @@ def _describe(piece: str) -> Word:
             shape = shape.upper()
     term = _synonyms().get(term, term)
     root = root_of(term) if shape in CONTENT else _PERSON if term in listed("grammar", "person") else ""
-    return Word(term, root, shape, len(spelling), term if HAS_HAN.match(term) else f" {term} ")
+    return Word(term, root, shape, len(spelling), len(piece), term if HAS_HAN.match(term) else f" {term} ")
 
 
 def _chinese_shape(word: str) -> str:

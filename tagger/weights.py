@@ -8,7 +8,8 @@ shop titles and of headlines, for which there are no labels to fit.
 NAMED = 1.4
 NAMED_AND_NEAR = 3.0
 COMMON_WORD = -2.2
-UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -3.0, -2.6, -1.6, -3.0, -1.0
+# By the fields of `agreement.Naming`.
+FLAWS = {"is_unclear": -3.0, "is_reordered": -2.6, "gaps": -1.6, "strays": -3.0, "is_scattered": -1.0}
 
 # A title that lacks some, but is near the clicked titles.
 TITLE, TITLE_COSINE = -3.5, 9.0
@@ -35,18 +36,38 @@ NO_MODIFIER = -1.5
 # From this cosine up, the words explain a tag without their meaning.
 PLAINLY_NEAR = 0.2
 
-TEXT_FEATURES = (
-    *("bias", "log cosine", "coherence", "guessed", "kind", "other kind", "defined", "name's weight"),
-    *("lacks head", "lacks modifier", "meaning of articles", "meaning of name"),
-)
+MEANING_FEATURES = ("meaning of articles", "meaning of name")
 # By whether the concept has articles, and whether meanings are compared.
-_TEXT = {
-    (True, False): (6.79, 4.39, -3.54, 0.84, 0.0, -0.58, 1.64, 1.04, 0.0, -1.82),
-    (False, False): (-1.6, 0.0, 0.0, 0.0, 1.39, -0.58, 0.76, 6.06, 0.0, 0.0),
-    (True, True): (-1.64, 1.15, -2.64, 0.8, 0.95, -0.27, 1.6, 1.07, 0.0, -1.51, 7.2, 3.34),
-    (False, True): (-4.69, 0.0, 0.0, 0.0, 0.64, 0.0, 2.23, 4.23, 0.0, 0.0, 0.0, 11.85),
+TEXT = {
+    (True, False): {
+        "bias": 6.79,
+        "log cosine": 4.39,
+        "coherence": -3.54,
+        "guessed": 0.84,
+        "other kind": -0.58,
+        "defined": 1.64,
+        "name's weight": 1.04,
+        "lacks modifier": -1.82,
+    },
+    (False, False): {"bias": -1.6, "kind": 1.39, "other kind": -0.58, "defined": 0.76, "name's weight": 6.06},
+    (True, True): {
+        "bias": -1.64,
+        "log cosine": 1.15,
+        "coherence": -2.64,
+        "guessed": 0.8,
+        "kind": 0.95,
+        "other kind": -0.27,
+        "defined": 1.6,
+        "name's weight": 1.07,
+        "lacks modifier": -1.51,
+        "meaning of articles": 7.2,
+        "meaning of name": 3.34,
+    },
+    (False, True): {
+        "bias": -4.69,
+        "kind": 0.64,
+        "defined": 2.23,
+        "name's weight": 4.23,
+        "meaning of name": 11.85,
+    },
 }
-
-
-def for_text(*, has_articles: bool, semantic: bool) -> tuple[float, ...]:
-    return _TEXT[has_articles, semantic]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import compress
 from threading import Lock
 
 import msgspec
@@ -15,7 +16,7 @@ from miner.logs.cleaning import LONG_TITLE, MAX_TITLE_CHARACTERS
 from streaming.articles import record_tags
 from streaming.indexing.index import ArticleIndex, IndexTags, Written
 from streaming.store import Store
-from tagger.partner import PairedTagger
+from tagger.partner import tag_all
 from tagger.tagging import Tagger
 from tagger.tags import ArticleTags
 
@@ -61,24 +62,30 @@ def taggable(articles: pl.DataFrame) -> pl.DataFrame:
     return articles.filter(WHY_UNTAGGABLE.is_null())
 
 
+def _with_causes(articles: pl.DataFrame) -> pl.DataFrame:
+    """With the `cause` for which an article is untaggable, and then without its words."""
+    words = pl.when(pl.col("cause").is_null()).then(pl.col("title", "text"))
+    return articles.with_columns(WHY_UNTAGGABLE).with_columns(words)
+
+
 class TagWriter:
     def __init__(self, store: Store, index: ArticleIndex, tagger: Tagger, tally: Tally) -> None:
         self._store = store
         self._index = index
-        self._snapshot = tagger.snapshot
-        self._tagger = PairedTagger(tagger)
+        self._tagger = tagger
         self._tally = tally
         self._recording = Lock()
 
     def write(self, batches: Iterable[pl.DataFrame], after_batch: Callable[[int], None]) -> None:
         """`after_batch` is told how many articles each batch had."""
         in_flight: deque[Future[Written]] = deque()
-        with closing(self._tagger), ThreadPoolExecutor(WRITES_IN_FLIGHT) as writers:
-            for articles in filter(len, batches):
-                tags, changed = self._tag(articles)
+        tagged = tag_all(self._tagger, map(_with_causes, filter(len, batches)))
+        with closing(tagged), ThreadPoolExecutor(WRITES_IN_FLIGHT) as writers:
+            for articles, tags in tagged:
+                to_save = self._compare(articles, tags)
                 if len(in_flight) == WRITES_IN_FLIGHT:
                     self._settle(in_flight.popleft().result())
-                in_flight.append(writers.submit(self._save, tags, changed))
+                in_flight.append(writers.submit(self._save, *to_save))
                 after_batch(len(articles))
             for write in in_flight:
                 self._settle(write.result())
@@ -89,7 +96,8 @@ class TagWriter:
         if attempt == MOST_ATTEMPTS:
             self._tally.rejected |= dict.fromkeys(written.edited["id"], KEPT_CHANGING)
         elif not written.edited.is_empty():
-            self._settle(self._save(*self._tag(written.edited)), attempt + 1)
+            edited = _with_causes(written.edited)
+            self._settle(self._save(*self._compare(edited, self._tagger.tag(edited))), attempt + 1)
 
     def _save(self, tags: list[ArticleTags], changed: pl.DataFrame) -> Written:
         """The store comes first, since a hash in the index says that all is done."""
@@ -97,25 +105,25 @@ class TagWriter:
             record_tags(self._store, tags)
         return self._index.write(changed)
 
-    def _tag(self, articles: pl.DataFrame) -> tuple[list[ArticleTags], pl.DataFrame]:
-        """The tags of all, and those articles whose field of tags must change, with the new one."""
-        causes = articles.select(WHY_UNTAGGABLE).to_series()
-        usable = articles.filter(causes.is_null())
-        tags = self._tagger.tag(usable.select("id", "title", "text", "url", "topic")) if len(usable) else []
+    def _compare(
+        self, articles: pl.DataFrame, tags: list[ArticleTags]
+    ) -> tuple[list[ArticleTags], pl.DataFrame]:
+        """The tags to store, and those articles whose field of tags must change, with the new one."""
+        causes = articles["cause"]
         self._tally.examined += len(articles)
         self._tally.untaggable.update(causes.drop_nulls())
-
-        in_order = iter(tags)
         fields = [
-            IndexTags(hash=digest) if cause else self._as_field(next(in_order), digest)
-            for cause, digest in zip(causes.to_list(), articles["hash"].to_list(), strict=True)
+            IndexTags(hash=digest) if cause else self._as_field(each, digest)
+            for each, cause, digest in zip(tags, causes.to_list(), articles["hash"].to_list(), strict=True)
         ]
         new = pl.Series("tags", list(map(msgspec.json.encode, fields)), pl.Binary)
-        return tags, articles.with_columns(new).filter(new.ne_missing(articles["tags"]))
+        return list(compress(tags, causes.is_null())), articles.with_columns(new).filter(
+            new.ne_missing(articles["tags"])
+        )
 
     def _as_field(self, tags: ArticleTags, digest: str) -> IndexTags:
         ids = [*(tag.id for tag in tags.concepts), *tags.broader]
-        names = self._snapshot.names
+        names = self._tagger.snapshot.names
         return IndexTags(
             ids=ids,
             concepts=[names[concept_id] for concept_id in ids],

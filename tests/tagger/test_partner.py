@@ -1,4 +1,5 @@
 from contextlib import closing
+from itertools import cycle
 
 import polars as pl
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from tagger import partner
 from tagger.examples import Material, Source
 from tagger.learning import learn
-from tagger.partner import PairedTagger
+from tagger.partner import Partner, tag_all
 from tagger.snapshot import Snapshot
 from tagger.tagging import Tagger
 
@@ -30,23 +31,27 @@ def tagger(monkeypatch):
     return Tagger(Snapshot("", "", learn(Material(sources, [], {}))), min_score=0.3)
 
 
-def test_two_processes_give_the_tags_of_one_even_if_the_second_dies(tagger, monkeypatch):
+def test_a_partner_gives_the_same_tags_and_is_stood_in_for_if_it_dies(tagger, monkeypatch):
     expected, tag, sizes = tagger.tag(ARTICLES), tagger.tag, []
     assert any(tags.concepts for tags in expected)
     monkeypatch.setattr(tagger, "tag", lambda articles: sizes.append(len(articles)) or tag(articles))
-    with closing(PairedTagger(tagger)) as paired:
-        assert paired.tag(ARTICLES) == expected
-        paired._partner.started.result()
-        assert paired.tag(ARTICLES) == expected
-        assert sizes[-1] == 51
+    with closing(Partner(tagger)) as second:
+        assert (second.tag(ARTICLES).result(), sizes) == (expected, [])
+        second._process.kill()
+        assert (second.tag(ARTICLES).result(), sizes) == (expected, [101])
+        second._process.wait()
+        assert not second.has_time()
 
-        paired._partner._process.kill()
-        assert paired.tag(ARTICLES) == expected
-        assert sizes[-1] == 101
+
+def test_batches_come_back_in_order_whichever_process_tags_them(tagger, monkeypatch):
+    turns = cycle([True, False, False])
+    monkeypatch.setattr(Partner, "has_time", lambda _: next(turns))
+    tagged = list(tag_all(tagger, ARTICLES.iter_slices(10)))
+    assert pl.concat(batch for batch, _ in tagged).equals(ARTICLES)
+    assert [each for _, tags in tagged for each in tags] == tagger.tag(ARTICLES)
 
 
 def test_closing_ends_a_partner_that_is_still_starting(tagger):
-    with closing(PairedTagger(tagger)) as paired:
-        paired.tag(ARTICLES)
-        process = paired._partner._process
-    assert process.poll() is not None
+    with closing(Partner(tagger)) as second:
+        pass
+    assert second._process.poll() is not None

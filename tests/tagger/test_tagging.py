@@ -7,9 +7,10 @@ from miner.languages.english.inflection import singular, singular_of
 from tagger.examples import Click, Example, Material, Source
 from tagger.hierarchy import find_ancestors, find_parents, shared_heads
 from tagger.learning import learn
-from tagger.names import NameIndex
+from tagger.names import Names, wordings
 from tagger.passages import Passage
 from tagger.phrases import name_of
+from tagger.rows import Bags, Rows
 from tagger.snapshot import Snapshot
 from tagger.tagging import Tagger
 from tagger.terms import spellings
@@ -216,11 +217,15 @@ def test_a_query_is_explained_by_its_concepts_entities_and_topic():
 
 def test_the_name_index_finds_what_a_plain_search_does():
     generator = random.Random(3)
-    names = [generator.sample("abcdefgh", generator.randint(1, 4)) for _ in range(100)]
-    index = NameIndex.of(enumerate(names))
-    for _ in range(100):
-        roots = set(generator.sample("abcdefghij", generator.randint(0, 7)))
-        assert index.within(roots) == {number for number, name in enumerate(names) if roots.issuperset(name)}
+    names = [generator.sample("bcdefghj", generator.randint(1, 4)) for _ in range(100)]
+    numbers = {letter: number for number, letter in enumerate("bcdefghjkl")}
+    index = Names.of([wordings([" ".join(name)]) for name in names], numbers)
+    texts = [set(generator.sample("bcdefghjkl", generator.randint(0, 7))) for _ in range(100)]
+    expected = [
+        (row, at) for row, text in enumerate(texts) for at, name in enumerate(names) if text >= {*name}
+    ]
+    for kind in Rows, Bags:
+        assert sorted(zip(*index.within(kind.of_lists(texts, numbers)), strict=True)) == expected
 
 
 def test_one_word_gets_the_same_singular_as_a_column_of_them():
