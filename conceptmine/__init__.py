@@ -85,11 +85,15 @@ _EXPORTS = {
     "ConceptMineError": "miner.errors",
 }
 
+_MODULES = ("discover", "generate", "keyphrases", "triples")
+
 __all__ = list(_EXPORTS)
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name in _MODULES:
+            return import_module(f"{__name__}.{name}")
         if name not in _EXPORTS:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(_EXPORTS[name]), name)
