@@ -7,18 +7,15 @@ Without a STORE, or if it does not exist yet, one is mined from made-up traffic 
 
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from datetime import date, timedelta
 from pathlib import Path
-from urllib.error import HTTPError
 from urllib.parse import quote
-from urllib.request import urlopen
 
 import polars as pl
 
+from benchmarks.service import serving
 from conceptmine import Library, mine
 from conceptmine.tagging import tag
 
@@ -58,33 +55,15 @@ def pages_of(store: Path) -> list[str]:
     ]
 
 
-def fetch(address: str) -> float:
-    """Its time in milliseconds, once the server has it ready."""
-    while True:
-        started = time.perf_counter()
-        try:
-            with urlopen(address) as response:
-                response.read()
-            return 1000 * (time.perf_counter() - started)
-        except HTTPError as error:
-            if error.code != 503:
-                raise
-            time.sleep(1)
-
-
 def measure(store: Path) -> None:
     pages = pages_of(store)
-    command = [sys.executable, "-m", "conceptmine", "--store", str(store), "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(line for line in server.stderr if "http://" in line).split()[-1]
-            for page in pages:
-                fetch(address + page)
-            for page in pages:
-                times = [fetch(address + page) for _ in range(REQUESTS)]
-                print(f"{statistics.quantiles(times, n=20, method='inclusive')[-1]:6.0f} ms  {page}")
-        finally:
-            server.terminate()
+    with serving(store) as client:
+        client.wait_until_at_rest()
+        for page in pages:
+            client.wait_for(page)
+        for page in pages:
+            times = client.send_all([(page, None)] * REQUESTS)
+            print(f"{1000 * statistics.quantiles(times, n=20, method='inclusive')[-1]:6.0f} ms  {page}")
 
 
 if __name__ == "__main__":

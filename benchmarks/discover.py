@@ -8,7 +8,6 @@ import io
 import runpy
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 
+from benchmarks.measuring import report, timed
 from conceptmine import discover
 from conceptmine.storage import open_store
 from discovery.topics import TopicModel, fit_topics, parse_rules
@@ -151,11 +151,7 @@ def _matched(found: Ints, truth: Ints) -> float:
 
 def _timed(name: str, work: Callable[[], object]) -> float:
     """CPU time over all threads, which other programs on the machine disturb least."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    work()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    print(f"{name}: {cpu:.2f} s of CPU, {wall:.2f} s on the clock")
-    return cpu
+    return report(name, timed(work)).cpu_seconds
 
 
 FIGURES = {"words": words, "words-speed": words_speed, "topics": topics, "topics-speed": topics_speed}

@@ -14,12 +14,8 @@ The scorer needs nltk.
 
 import argparse
 import json
-import multiprocessing
-import resource
 import runpy
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle, islice
@@ -30,6 +26,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from benchmarks import measuring
 from conceptmine import keyphrases
 from tagger.keyphrases import Document, Extractor, Method, training
 from tagger.keyphrases.answers import Answer, Question
@@ -165,15 +162,9 @@ def speed(shared: Shared, store: Path) -> None:
     frame = frame.with_row_index("id")
     texts = [f"{title}. {text}" for _, title, text in frame.iter_rows()]
     peer = BaseTextRank(top_n=10, language="en")
-    ours = ABSTRACTS / _cpu_seconds(lambda: keyphrases.extract(frame, store=store))
-    theirs = ABSTRACTS / _cpu_seconds(lambda: [peer.extract_keywords(text) for text in texts])
+    ours = ABSTRACTS / measuring.timed(lambda: keyphrases.extract(frame, store=store)).cpu_seconds
+    theirs = ABSTRACTS / measuring.timed(lambda: [peer.extract_keywords(text) for text in texts]).cpu_seconds
     print(f"Documents a CPU-second: {ours:,.0f}; rapid_textrank {theirs:,.0f}; {ours / theirs:.1f} times")
-
-
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def substrings(shared: Shared, store: Path) -> None:
@@ -188,14 +179,8 @@ def substrings(shared: Shared, store: Path) -> None:
                 text = ". ".join(sentences[place] for place in random.integers(len(sentences), size=20))
                 words, number = words + len(text.split()), number + 1
                 print(json.dumps({"id": number, "text": text}), file=file)
-        with multiprocessing.get_context("spawn").Pool(1) as fresh_process:
-            seconds, megabytes = fresh_process.apply(_measure_repeats, (path,))
-        print(f"{size:>12,} words {seconds:6.1f} CPU-seconds {megabytes:6,.0f} MB at the peak")
-
-
-def _measure_repeats(path: Path) -> tuple[float, float]:
-    seconds = _cpu_seconds(lambda: keyphrases.repeats(path))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        call = "import sys, conceptmine; conceptmine.keyphrases.repeats(sys.argv[1])"
+        measuring.report(f"{size:,} words", measuring.run("-c", call, path))
 
 
 def main() -> None:

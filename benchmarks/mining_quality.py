@@ -8,20 +8,19 @@ python benchmarks/mining_quality.py SHARED published  200 published concepts of 
 import argparse
 import hashlib
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+from benchmarks import measuring
 
 JUDGEMENTS = Path(__file__).parent / "judgements" / "published-concepts.tsv"
 JUDGED = 200
 
 
 def run(*arguments: object) -> str:
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout.strip()
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as output:
+        measuring.run(*arguments, output=output.name)
+        return output.read().strip()
 
 
 def read(path: Path) -> list[dict]:

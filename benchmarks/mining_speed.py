@@ -7,43 +7,13 @@ python benchmarks/mining_speed.py SHARED scale    a log against one ten times it
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
-CLICKS_PER_QUERY = 10
+from benchmarks.click_logs import click_log
+from benchmarks.measuring import Cost, median, report, run
+
 REPEATS = 3
-
-
-@dataclass(frozen=True, order=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: int
-
-
-def run(*arguments: object, output: Path | str = os.devnull) -> Cost:
-    """Run Python in a process of its own, start-up included."""
-    with Path(output).open("wb") as results, tempfile.TemporaryFile("w+") as messages:
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=results, stderr=messages)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            messages.seek(0)
-            sys.exit(messages.read() or f"{arguments} ended with status {status}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10)
-
-
-def report(name: str, cost: Cost) -> Cost:
-    print(
-        f"{name:<46}{cost.seconds:8.2f} s {cost.cpu_seconds:8.2f} s of CPU {cost.megabytes:6,} MB", flush=True
-    )
-    return cost
 
 
 class Bench:
@@ -51,18 +21,7 @@ class Bench:
         self.shared, self.scratch, self.logs, self.clicks = shared, scratch, logs, clicks
 
     def log(self, clicks: int, seed: int = 0) -> Path:
-        path = self.logs / f"clicks-{clicks}-{seed}.jsonl"
-        if not path.exists():
-            draft = path.with_suffix(".part")
-            run(
-                self.shared / "tools/make_click_log.py",
-                clicks,
-                clicks // CLICKS_PER_QUERY,
-                seed,
-                output=draft,
-            )
-            draft.rename(path)
-        return path
+        return click_log(self.shared, self.logs, clicks, seed=seed)
 
     def mine(self, log: Path, store: Path) -> Cost:
         return run("-m", "conceptmine", "--store", store, "mine", log, "--out", self.scratch / "found.jsonl")
@@ -73,7 +32,7 @@ class Bench:
         for _ in range(REPEATS):
             with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
                 costs.append(self.mine(log, Path(folder, "store.db")))
-        return sorted(costs)[REPEATS // 2]
+        return median(costs)
 
     def ratio(self) -> None:
         log, textbook, model = (
@@ -88,7 +47,6 @@ class Bench:
 
     def formats(self) -> None:
         log, csv, parquet = self.log(self.clicks), self.scratch / "log.csv", self.scratch / "log.parquet"
-        # A process's peak memory starts at its parent's, so this one stays small.
         scan = f"import polars; rows = polars.scan_ndjson({str(log)!r})"
         run("-c", f"{scan}; rows.sink_csv({str(csv)!r}); rows.sink_parquet({str(parquet)!r})")
         for path in (log, csv, parquet):
@@ -104,9 +62,7 @@ class Bench:
 
         more = [self.log(1000, seed) for seed in range(1, REPEATS + 1)]
         report("1,000 clicks into an empty store", self.mine_afresh(more[0]))
-        report(
-            "1,000 clicks into the large store", sorted(self.mine(log, store) for log in more)[REPEATS // 2]
-        )
+        report("1,000 clicks into the large store", median(self.mine(log, store) for log in more))
         for name, listed in {"an empty": self.scratch / "empty.db", "the large": store}.items():
             report(
                 f"concepts list on {name} store",

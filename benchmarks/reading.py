@@ -6,28 +6,22 @@ python benchmarks/reading.py SHARED limits
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
+from benchmarks.click_logs import click_log
+from benchmarks.measuring import attempt, report, timed
 from miner.logs import open_logs
 
 REPEATS = 3
 
 
 def speed(shared: Path, scratch: Path, clicks: int, log: Path | None) -> None:
-    if log is None:
-        log = scratch / "clicks.jsonl"
-        with log.open("wb") as file:
-            maker = shared / "tools" / "make_click_log.py"
-            subprocess.run([sys.executable, maker, str(clicks), str(clicks // 10)], stdout=file, check=True)
+    log = log or click_log(shared, scratch, clicks)
     pl.scan_ndjson(log).sink_csv(scratch / "clicks.csv")
     pl.scan_ndjson(log).sink_parquet(scratch / "clicks.parquet")
     report_time("polars.read_ndjson alone", lambda: pl.read_ndjson(log).height)
@@ -40,12 +34,8 @@ def count_clicks(path: Path) -> int:
 
 
 def report_time(name: str, read: Callable[[], int]) -> None:
-    runs = []
-    for _ in range(REPEATS):
-        processor, wall = time.process_time(), time.perf_counter()
-        rows = read()
-        runs.append((time.process_time() - processor, time.perf_counter() - wall))
-    print(f"{name:<28}{rows:>12,} rows {min(runs)[0]:6.2f} s of CPU {min(runs)[1]:6.2f} s, best of {REPEATS}")
+    costs = [timed(read) for _ in range(REPEATS)]
+    report(f"{name}, best of {REPEATS}", min(costs, key=lambda cost: cost.cpu_seconds))
 
 
 def limits(scratch: Path) -> None:
@@ -61,13 +51,9 @@ def limits(scratch: Path) -> None:
 
 
 def report_refusal(path: Path) -> None:
-    command = [sys.executable, "-c", "from conceptmine.cli import main; main()", "inspect", path.name]
-    with subprocess.Popen(command, cwd=path.parent, stderr=subprocess.PIPE, text=True) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        message = process.communicate()[1]
-    outcome = message.removeprefix(path.name).strip()[:40] if status else "NOT REFUSED"
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
-    print(f"{path.name:<28}{seconds:6.2f} s of CPU {megabytes:5} MB  {outcome}")
+    outcome = attempt("-m", "conceptmine", "inspect", path.name, folder=path.parent)
+    report(path.name, outcome.cost)
+    print(f"  {outcome.messages.removeprefix(path.name).strip()[:60] if outcome.status else 'NOT REFUSED'}")
 
 
 def main() -> None:

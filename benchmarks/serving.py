@@ -12,7 +12,6 @@ mining      failed requests while `conceptmine mine` writes to (a copy of) the s
 """
 
 import asyncio
-import http.client
 import json
 import random
 import re
@@ -20,7 +19,6 @@ import shutil
 import subprocess
 import sys
 import time
-import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -34,91 +32,38 @@ import numpy as np
 import polars as pl
 
 import conceptmine
+from benchmarks.click_logs import click_log
+from benchmarks.measuring import cpu_seconds, timed
+from benchmarks.service import EMPTY, Client, Request, serving
 
 CONCEPTS = 200_000
 DAYS = 30
 ROUNDS, ROUND_SECONDS, CONNECTIONS = 3, 3, 16
 TIMES_A_PAGE = 20
-MINED_CLICKS, MINED_QUERIES = 100_000, 10_000
+MINED_CLICKS = 100_000
 # Besides each page as it opens. An id is filled in.
 PAGE_VARIANTS = ["/concepts?search=water+heater", "/concepts?sort=concept&page=200", "/try?query=kids+robes"]
 
-Request = tuple[str, object]
-"""A path, and the body to post or None."""
 
-
-class Client:
-    def __init__(self, port: int) -> None:
-        self.port = port
-
-    def send(self, path: str, body: object = None) -> tuple[int, bytes, float]:
-        """The status, the reply and the seconds."""
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
-        headers = {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
-        content = None if body is None else json.dumps(body).encode()
-        started = time.perf_counter()
-        connection.request("GET" if body is None else "POST", path, content, headers)
-        with connection.getresponse() as response:
-            reply = response.read()
-        connection.close()
-        return response.status, reply, time.perf_counter() - started
-
-    def cpu_seconds(self) -> float:
-        return float(re.findall(rb"\nprocess_cpu_seconds_total (.*)", self.send("/metrics")[1])[0])
-
-    def time(self, name: str, requests: list[Request]) -> None:
-        cpu = self.cpu_seconds()
-        answers = [self.send(*request) for request in requests]
-        cpu = 1000 * (self.cpu_seconds() - cpu) / len(requests)
-        assert {status for status, _, _ in answers} == {200}, (name, answers[0])
-        median, high = np.percentile([1000 * seconds for _, _, seconds in answers], [50, 95])
-        print(f"{name}: {high:.1f} ms at the 95th percentile, median {median:.1f}, server CPU {cpu:.1f}")
-
-
-def serve_with_empty_endpoint(store: str) -> None:
-    from fastapi import Response
-
-    from conceptmine.http import server
-    from conceptmine.settings import load_settings
-
-    async def empty() -> Response:
-        return Response()
-
-    settings = load_settings(store=store, port=0)
-    app = conceptmine.create_app(settings)
-    app.add_api_route("/empty", empty)
-    app.router.routes.insert(0, app.router.routes.pop())
-    server.run(app, settings, lambda url: print(url.rpartition(":")[2], flush=True))
+def time_requests(client: Client, name: str, requests: list[Request]) -> None:
+    seconds: list[float] = []
+    cost = timed(lambda: seconds.extend(client.send_all(requests)), client.process)
+    median, high = 1000 * np.percentile(seconds, [50, 95])
+    cpu = 1000 * cost.cpu_seconds / len(requests)
+    print(f"{name}: {high:.1f} ms at the 95th percentile, median {median:.1f}, server CPU {cpu:.1f}")
 
 
 @contextmanager
-def serving(store: Path) -> Iterator[Client]:
+def at_rest(store: Path) -> Iterator[Client]:
     started = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-P", __file__, "serve", store], stdout=subprocess.PIPE
-    ) as process:
-        try:
-            client = Client(int(process.stdout.readline()))
-            while client.send("/readyz")[0] != 200:
-                time.sleep(0.5)
-            memory = float(
-                re.findall(rb"\nprocess_resident_memory_bytes (.*)", client.send("/metrics")[1])[0]
-            )
-            total = json.loads(client.send("/v1/concepts?limit=1")[1])["total"]
-            print(
-                f"{total:,} concepts, ready in {time.perf_counter() - started:.0f} s, {memory / 1e6:,.0f} MB"
-            )
-            # The console works out its summaries at the start. Requests are timed once that is done.
-            while client.send("/hierarchy")[0] != 200:
-                time.sleep(1)
-            cpu = -1.0
-            while (now := client.cpu_seconds()) - cpu > 0.1:
-                cpu = now
-                time.sleep(1)
-            print(f"at rest after {time.perf_counter() - started:.0f} s")
-            yield client
-        finally:
-            process.terminate()
+    with serving(store) as client:
+        ready = timed(lambda: client.wait_for("/readyz"), client.process)
+        seconds = time.perf_counter() - started
+        total = json.loads(client.send("/v1/concepts?limit=1")[1])["total"]
+        print(f"{total:,} concepts, ready in {seconds:.0f} s, {ready.megabytes:,} MB at the peak")
+        client.wait_until_at_rest()
+        print(f"at rest after {time.perf_counter() - started:.0f} s")
+        yield client
 
 
 def prepare(data: Path, store: Path) -> None:
@@ -180,14 +125,14 @@ async def flood(port: int, paths: Iterator[str]) -> int:
 
 def understand(data: Path, client: Client) -> None:
     paths = {
-        "empty": cycle(["/empty"]),
+        "empty": cycle([EMPTY]),
         "understand": cycle([f"/v1/understand?query={quote(query)}" for query in queries_of(data)]),
     }
     done, cpu = Counter(), Counter()
     for name in list(paths) * ROUNDS:
-        cpu[name] -= client.cpu_seconds()
+        cpu[name] -= cpu_seconds(client.process)
         done[name] += asyncio.run(flood(client.port, paths[name]))
-        cpu[name] += client.cpu_seconds()
+        cpu[name] += cpu_seconds(client.process)
     for name in paths:
         print(
             f"{name}: {done[name] / ROUNDS / ROUND_SECONDS:,.0f} requests/s, "
@@ -199,7 +144,9 @@ def understand(data: Path, client: Client) -> None:
 def tag(data: Path, client: Client) -> None:
     products = pl.read_ndjson(data / "articles/shop-en.jsonl").select("title").sample(500, seed=0).to_dicts()
     for name, articles in {"a news article": articles_of(data, 500), "a product": products}.items():
-        client.time(f"tagging {name}", [("/v1/tag", {"articles": [article]}) for article in articles])
+        time_requests(
+            client, f"tagging {name}", [("/v1/tag", {"articles": [article]}) for article in articles]
+        )
 
 
 def some_ids(client: Client) -> list[str]:
@@ -241,15 +188,7 @@ def api_routes(data: Path, client: Client) -> dict[str, list[Request]]:
 
 
 def mining(data: Path, client: Client, store: Path) -> None:
-    log = store.with_name("clicks.jsonl")
-    with log.open("wb") as file:
-        make = [
-            sys.executable,
-            data.parent / "tools/make_click_log.py",
-            str(MINED_CLICKS),
-            str(MINED_QUERIES),
-        ]
-        subprocess.run(make, stdout=file, check=True)
+    log = click_log(data.parent, store.parent, MINED_CLICKS)
     writes = {
         "clicks": [("/v1/clicks", {"clicks": [{"query": "kids robes", "user_id": "u"}]})],
         "approve": [("/v1/decisions/approve", {"concepts": [id_]}) for id_ in some_ids(client)],
@@ -286,27 +225,21 @@ def main(shared: Path, folder: Path, parts: list[str]) -> None:
         prepare(data, folder / "unfinished.db")
         (folder / "unfinished.db").rename(store)
     if {"understand", "tag", "console", "api"} & set(parts):
-        with serving(store) as client:
+        with at_rest(store) as client:
             for part in filter(parts.__contains__, ["understand", "tag"]):
                 {"understand": understand, "tag": tag}[part](data, client)
             routes = console_pages(client) if "console" in parts else {}
             for name, requests in (routes | (api_routes(data, client) if "api" in parts else {})).items():
-                client.time(name, requests)
+                time_requests(client, name, requests)
     if "mining" in parts:
         for old in folder.glob("copy.db*"):
             old.unlink()
-        with serving(copy := Path(shutil.copy(store, folder / "copy.db"))) as client:
+        with at_rest(copy := Path(shutil.copy(store, folder / "copy.db"))) as client:
             mining(data, client, copy)
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    if sys.argv[1] == "serve":
-        serve_with_empty_endpoint(sys.argv[2])
-    else:
-        main(
-            Path(sys.argv[1]),
-            Path(sys.argv[2]),
-            sys.argv[3:] or ["understand", "tag", "console", "api", "mining"],
-        )
+    every_part = ["understand", "tag", "console", "api", "mining"]
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or every_part)

@@ -9,9 +9,7 @@ python -m benchmarks.stream SHARED faults   the fault test, with more clicks and
 
 import argparse
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -26,6 +24,8 @@ from pathlib import Path
 import numpy as np
 from kafka import KafkaProducer
 
+from benchmarks.click_logs import click_log
+from benchmarks.measuring import Cost, attempt, report, timed
 from conceptmine import Library, mine
 from conceptmine.search.server import SearchServer
 from conceptmine.settings import Settings
@@ -42,7 +42,6 @@ from tools.faults import run_with_faults
 from tools.servers import Elasticsearch, Kafka
 from tools.streams import PATIENCE_SECONDS, Topic, metric, wait_until, workers_of
 
-CLICKS_PER_QUERY = 10
 PARTITIONS = 6
 CLICKS_PER_SECOND = 1_000
 PROBES_PER_SECOND = 10
@@ -57,12 +56,9 @@ class Bench:
         self.topic = Topic(self.kafka, PARTITIONS)
 
     def lines(self, clicks: int, queries: int | None = None) -> list[bytes]:
-        queries = queries or clicks // CLICKS_PER_QUERY
-        path = self.arguments.logs / f"clicks-{clicks}-{queries}.jsonl"
-        if not path.exists():
-            command = [self.arguments.shared / "tools/make_click_log.py", str(clicks), str(queries)]
-            path.write_bytes(subprocess.check_output([sys.executable, *command]))
-        return path.read_bytes().splitlines()
+        return (
+            click_log(self.arguments.shared, self.arguments.logs, clicks, queries).read_bytes().splitlines()
+        )
 
     def store(self, kind: str) -> str:
         if kind == "sqlite":
@@ -85,38 +81,22 @@ class Bench:
                 total -= len(clicks)
                 yield clicks
 
-    def drain(self, store: str, clicks: int) -> float:
-        """The seconds of a whole `stream run --drain`, start-up included."""
-        with workers_of(store, self.topic, "--drain") as start:
-            started, worker = time.perf_counter(), start()
-            # A child's `ru_maxrss` would start from the size of this process.
-            status, peak = Path(f"/proc/{worker.process.pid}/status"), "0"
-            while not (ended := os.wait4(worker.process.pid, os.WNOHANG))[0]:
-                peak = next(iter(status.read_text().partition("VmHWM:")[2].split()), peak)
-                time.sleep(0.1)
-            seconds, usage = time.perf_counter() - started, ended[2]
-            assert worker.events()[-1]["counted"] > 0.99 * clicks, worker.events()
-        report("worker", clicks, seconds, usage.ru_utime + usage.ru_stime)
-        print(f"worker's peak memory {int(peak) >> 10:,} MB")
-        return seconds
-
-
-def report(name: str, clicks: int, seconds: float, cpu_seconds: float) -> None:
-    print(
-        f"{name:<10}{clicks / seconds:9,.0f} clicks/s {seconds:7.1f} s {cpu_seconds:7.1f} s of CPU",
-        flush=True,
-    )
+    def compare(self, store: str, clicks: int, bare: Cost) -> None:
+        """With a whole `stream run --drain`, start-up included."""
+        options = ["--drain", "--servers", self.topic.servers, "--topic", self.topic.name]
+        outcome = attempt("-m", "conceptmine", "--store", store, "stream", "run", *options)
+        assert not outcome.status, outcome.messages
+        assert json.loads(outcome.messages.splitlines()[-1])["counted"] > 0.99 * clicks, outcome.messages
+        for name, cost in {"bare loop": bare, "worker": outcome.cost}.items():
+            report(f"{name}, {clicks / cost.seconds:,.0f} clicks/s", cost)
+        print(f"share of the bare rate {bare.seconds / outcome.cost.seconds:.2f}")
 
 
 def sqlite(bench: Bench) -> None:
     clicks = bench.arguments.clicks or 1_000_000
     bench.topic.send(bench.lines(clicks))
-    started, cpu_started = time.perf_counter(), time.process_time()
-    for _ in bench.batches(clicks, 5_000):
-        pass
-    bare = time.perf_counter() - started
-    report("bare loop", clicks, bare, time.process_time() - cpu_started)
-    print(f"share of the bare rate {bare / bench.drain(bench.store('sqlite'), clicks):.2f}")
+    bare = timed(lambda: sum(map(len, bench.batches(clicks, 5_000))))
+    bench.compare(bench.store("sqlite"), clicks, bare)
 
 
 def search(bench: Bench) -> None:
@@ -126,11 +106,9 @@ def search(bench: Bench) -> None:
     with closing(SearchServer(locate_store(store).address.split_name()[0])) as server:
         # The server's compiler must not warm up on either side's time.
         count_in_index(server, "warm-up", bench.batches(min(clicks, 100_000), 20_000))
-        started, cpu_started = time.perf_counter(), time.process_time()
-        count_in_index(server, "bare", bench.batches(clicks, Settings.model_fields["batch_messages"].default))
-        bare = time.perf_counter() - started
-    report("bare loop", clicks, bare, time.process_time() - cpu_started)
-    print(f"share of the bare rate {bare / bench.drain(store, clicks):.2f}")
+        batches = bench.batches(clicks, Settings.model_fields["batch_messages"].default)
+        bare = timed(lambda: count_in_index(server, "bare", batches))
+    bench.compare(store, clicks, bare)
 
 
 def count_in_index(server: SearchServer, index: str, batches: Iterator[list[dict[str, str]]]) -> None:
