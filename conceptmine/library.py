@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date
-from typing import Literal, Self, get_args
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 import polars as pl
 
-from conceptmine import curation, exchange
+from conceptmine import curation
 from conceptmine.concepts import Concept, as_concepts, find, require
 from conceptmine.explanation import DayCounts, Explanation, explain
-from conceptmine.gaps import Gaps, find_gaps
 from conceptmine.journal import Decision, read_decisions
 from conceptmine.review import AWAITING_VERDICT, ReviewItem, review_queue
 from conceptmine.storage import StoreLocation, locate_store, open_store
@@ -30,6 +29,11 @@ from streaming.rules import read_rules
 from streaming.store import Order, Store, Where
 from streaming.trending import RECENT_DAYS, trending
 from streaming.window import last_days
+
+# These load the tagger, which listing and curating do without.
+if TYPE_CHECKING:
+    from conceptmine.exchange import Imported
+    from conceptmine.gaps import Gaps
 
 Sort = Literal["audience", "clicks", "score", "concept", "first_seen", "last_seen"]
 Statuses = Status | Literal["all"] | Sequence[Status]
@@ -154,18 +158,24 @@ class Library:
         """Take back a decision of the history, by default the latest that still stands."""
         return curation.undo(self.store, number)
 
-    def gaps(self, *, status: Statuses = (*SERVED, "candidate"), limit: int = 100) -> Gaps:
+    def gaps(self, *, status: Statuses = (*SERVED, "candidate"), limit: int = 100) -> "Gaps":
         """Concepts with many searches, a low click rate and few articles. It reads all tagged articles."""
         _check_page(limit, 0)
+        from conceptmine.gaps import find_gaps
+
         return find_gaps(self.store, self._conditions(status, None, None, None), limit)
 
-    def import_concepts(self, rows: Input, options: ReadOptions | None = None) -> exchange.Imported:
+    def import_concepts(self, rows: Input, options: ReadOptions | None = None) -> "Imported":
         """Add each `{concept, titles?, doc_ids?}` as approved."""
-        return exchange.import_concepts(self.store, rows, options or ReadOptions())
+        from conceptmine.exchange import import_concepts
+
+        return import_concepts(self.store, rows, options or ReadOptions())
 
     def export(self, status: Statuses = "all") -> pl.DataFrame:
         """Every concept, the greatest audience first. Candidates hold text that few users typed."""
-        return exchange.export_concepts(self.store, self._conditions(status, None, None, None))
+        from conceptmine.exchange import export_concepts
+
+        return export_concepts(self.store, self._conditions(status, None, None, None))
 
     def block_list(self) -> list[str]:
         return list(read_rules(self.store).block_list)
