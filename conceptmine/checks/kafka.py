@@ -16,7 +16,8 @@ from conceptmine.stream import stream_options
 from miner.errors import ConceptMineError
 from miner.logs import ReadOptions
 from streaming.kafka.bookmarks import STORE_ID, why_not_join
-from streaming.kafka.cluster import Cluster
+from streaming.kafka.cluster import Cluster, KafkaUnavailable
+from streaming.kafka.options import StreamOptions
 from streaming.state import read_state
 
 
@@ -34,21 +35,33 @@ def check_kafka(settings: Settings, commands: Collection[str], timeout: float) -
         yield Check("kafka", "ok", f"{cluster.name} answers over {config['security_protocol']}{signed_in}.")
         if config["security_protocol"] == "SASL_PLAINTEXT":
             yield Check("kafka", "note", "Without TLS, the messages and the sign-in travel unencrypted.")
-        replayed = options.click_topics[0] if "replay" in commands else None
-        if "stream" in commands:
-            for topic in options.inputs():
-                if topic != replayed or cluster.describe_topic(topic):
-                    yield _check_topic(cluster, topic, "READ", "stream run")
-            for topic in options.click_topics:
-                try:
-                    cluster.check_keeps_all(topic)
-                except ConceptMineError as error:
-                    yield failed(f"topic {topic}", error)
-            for topic in options.outputs():
-                yield _check_topic(cluster, topic, "WRITE", "stream run")
-            yield _check_group(cluster, settings)
-        if replayed:
-            yield _check_topic(cluster, replayed, "WRITE", "stream replay")
+        try:
+            yield from _check_use(cluster, settings, options, commands)
+        except KafkaUnavailable as error:
+            # The first broker has answered, and has told the client where to go next.
+            raise ConceptMineError(
+                f"{error}. Can this machine reach the brokers' advertised.listeners?"
+            ) from None
+
+
+def _check_use(
+    cluster: Cluster, settings: Settings, options: StreamOptions, commands: Collection[str]
+) -> Checks:
+    replayed = options.click_topics[0] if "replay" in commands else None
+    if "stream" in commands:
+        for topic in options.inputs():
+            if topic != replayed or cluster.describe_topic(topic):
+                yield _check_topic(cluster, topic, "READ", "stream run")
+        for topic in options.click_topics:
+            try:
+                cluster.check_keeps_all(topic)
+            except ConceptMineError as error:
+                yield failed(f"topic {topic}", error)
+        for topic in options.outputs():
+            yield _check_topic(cluster, topic, "WRITE", "stream run")
+        yield _check_group(cluster, settings)
+    if replayed:
+        yield _check_topic(cluster, replayed, "WRITE", "stream replay")
 
 
 def _check_brokers(servers: list[str], patience: float) -> Checks:
