@@ -28,7 +28,7 @@ from discovery.triples.form import Triple, spoken
 # Rows of the training set that no model here learns from, on which settings are chosen.
 HELD_OUT = 200
 DEV_SAMPLE = 300
-FEW_PAIRS, UNPAIRED = 300, 1000
+FEW_PAIRS, UNPAIRED = 300, 480
 
 
 def read_rows(shared: Path, split: str) -> list[dict]:
@@ -94,16 +94,15 @@ def cycle(rows: list[dict], dev: list[dict], folder: Path) -> None:
     texts = [{"text": row["texts"][0]} for row in rows[FEW_PAIRS : FEW_PAIRS + UNPAIRED]]
     groups = [{"triples": row["triples"]} for row in rows[-UNPAIRED:]]
     train(folder / "few-pairs", few)
-    score(folder / "few-pairs", dev)
 
     # Without steps on the pairs alone, so that it goes on exactly from the model above.
     settings = triples.TripleTraining(str(folder / "few-pairs"), steps=0)
     steps = train(folder / "cycled", few, texts=texts, triples=groups, settings=settings)
-    score(folder / "cycled", dev)
 
     settings = replace(settings, steps=steps, learning_rate=settings.learning_rate / 2)
     train(folder / "more-steps", few, settings=settings)
-    score(folder / "more-steps", dev)
+    for name in "few-pairs", "cycled", "more-steps":
+        score(folder / name, dev)
 
 
 def coverage(rows: list[dict], dev: list[dict], folder: Path) -> None:

@@ -44,7 +44,7 @@ def train(
     ] = TripleTraining.base,
     model: Model = Path(MODEL_FOLDER),
     steps: Annotated[
-        int | None, typer.Option(metavar="N", help="On pairs. Default: 3 passes, from 100 to 600 steps.")
+        int | None, typer.Option(metavar="N", help="On pairs. Default: 3 passes, from 100 to 500 steps.")
     ] = None,
     cycle_steps: Annotated[
         int | None, typer.Option(metavar="N", help="Default: one pass, from 10 to 100 steps.")

@@ -26,9 +26,9 @@ METHOD_DEFAULTS: dict[Method, dict[str, float]] = {
 @dataclass(frozen=True)
 class GptTraining:
     steps: int | None = None
-    """By default 2 passes over the corpus, but at least 200 steps and at most 2,500."""
+    """By default 2 passes over the corpus, but at least 200 steps and at most 2,000."""
     layers: int = 3
-    width: int = 192
+    width: int = 128
     context: int = 256
     """The tokens that the model sees at once, which is also the longest sample."""
     batch_size: int = 16

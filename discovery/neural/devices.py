@@ -1,4 +1,4 @@
-"""Where a model runs, and in what precision it trains."""
+"""Where a model runs, and in what precision."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,8 +14,8 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def training_precision(device: torch.device, *, allow_float16: bool) -> torch.dtype:
-    """The type that matrices are multiplied in. The weights stay in float32."""
+def best_precision(device: torch.device, *, allow_float16: bool) -> torch.dtype:
+    """The fastest type to multiply matrices in. In training, the weights stay in float32."""
     if device.type == "cuda":
         if torch.cuda.is_bf16_supported(including_emulation=False):
             return torch.bfloat16

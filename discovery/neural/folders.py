@@ -30,8 +30,8 @@ class Card(msgspec.Struct, frozen=True):
     steps: int
     step: int = 0
     """How many of the `steps` the saved weights have had."""
-    predicates: list[str] = []
-    """Those that a T5 has learned, as its data spelled them."""
+    spellings: dict[str, list[str]] = {}
+    """The names and predicates that a T5 has learned from."""
 
     @property
     def is_finished(self) -> bool:

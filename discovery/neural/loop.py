@@ -17,7 +17,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from discovery.neural.checkpoints import TrainingState
-from discovery.neural.devices import best_device, seeded, training_precision
+from discovery.neural.devices import best_device, best_precision, seeded
 from discovery.neural.folders import CHECKPOINT, DRAFTS, LOCK, Card, progress_in, write_card
 from discovery.neural.runs import OnStep, Run, Step
 from miner.errors import ConceptMineError
@@ -65,7 +65,7 @@ def fit(
             return Run(card.steps, card.steps)
         write_card(folder, found)
         device = best_device()
-        precision = training_precision(device, allow_float16=allow_float16)
+        precision = best_precision(device, allow_float16=allow_float16)
         state = _initial_state(model.to(device).train(), device, precision)
         resumed_at = state.restore(folder)
         saved_at = time.monotonic()

@@ -13,7 +13,7 @@ class TripleTraining:
     base: str = BASE
     """A T5 on Hugging Face or in a folder. A model that was trained here continues on the new data."""
     steps: int | None = None
-    """On pairs. By default 3 passes, but at least 100 steps and at most 600."""
+    """On pairs. By default 3 passes, but at least 100 steps and at most 500."""
     cycle_steps: int | None = None
     """On unpaired texts and triples. By default one pass, but at least 10 steps and at most 100."""
     batch_size: int = 8

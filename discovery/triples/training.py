@@ -1,12 +1,10 @@
 """Training the T5: both tasks on pairs, then cycle training on texts and triples that are not paired."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
 import torch
 from rapidfuzz import fuzz
 
@@ -14,15 +12,16 @@ from discovery.neural.batches import Batches
 from discovery.neural.folders import Card, digest, read_card
 from discovery.neural.loop import Losses, Stage, fit
 from discovery.neural.runs import OnStep, Run
-from discovery.triples.form import Triple, linearise
+from discovery.triples.form import MARKERS, Triple, linearise, spoken
 from discovery.triples.model import MAX_TOKENS, Task, TripleModel
 from discovery.triples.pieces import passages_of, small_groups
 from discovery.triples.settings import TripleTraining
+from discovery.triples.spellings import Spellings, spellings_in
 from miner.errors import ConceptMineError
 
 # Unless told, a run makes this many passes, within bounds: fewer steps do not teach the form, and more
-# take over twenty minutes on a CPU.
-PASSES, FEWEST_STEPS, MOST_STEPS = 3, 100, 600
+# take over a quarter of an hour on a CPU.
+PASSES, FEWEST_STEPS, MOST_STEPS = 3, 100, 500
 FEWEST_CYCLE_STEPS, MOST_CYCLE_STEPS = 10, 100
 # Writing takes about as long for a larger batch, so the unpaired batches are this many times the pairs'.
 CYCLE_BATCH_FACTOR = 2
@@ -31,25 +30,54 @@ CYCLE_RATE_FACTOR = 0.5
 # Dropout is slow on a CPU, and only pays once the model has seen each pair many times.
 DROPOUT, PASSES_WITHOUT_DROPOUT = 0.1, 5
 TOKENS_PER_BAND = 8
+SAMPLED_TOKENS = 1000
 
 Example = tuple[str, Sequence[Triple]]
 
 
-class PairLosses:
-    """Each task on a batch of its own."""
+class TaskLoss:
+    """The loss of either task, over the tokens of the data and a sample of the others.
 
-    def __init__(self, model: TripleModel, examples: Sequence[Example], size: int, seed: int) -> None:
-        self._model, self._examples = model, examples
-        text_tokens = model.count_tokens([text for text, _ in examples])
-        triple_tokens = model.count_tokens([linearise(triples) for _, triples in examples])
+    Scoring T5's whole vocabulary would be nearly half of the work.
+    """
+
+    def __init__(self, model: TripleModel, texts: Iterable[str]) -> None:
+        self.model = model
+        words = sorted({word for text in texts for word in text.split()})
+        self._tokens = torch.tensor(sorted({id_ for ids in model.token_ids(words) for id_ in ids}))
+
+    def __call__(self, task: Task, examples: Sequence[Example]) -> torch.Tensor:
+        texts, written = [], []
+        for text, triples in examples:
+            stand_ins = self.model.stand_ins(text, triples)
+            ordered = _as_told(triples, text) if task == "extract" else triples
+            texts.append(stand_ins.hide(text))
+            written.append(self.model.write_triples(ordered, stand_ins))
+        sources, targets = (texts, written) if task == "extract" else (written, texts)
+        others = torch.randint(self.model.network.config.vocab_size, [SAMPLED_TOKENS])
+        return self.model.loss(task, sources, targets, torch.cat([self._tokens, others]))
+
+
+class PairLosses:
+    """Each task on a batch of its own. Describing is learned sooner, so its batch is half the size."""
+
+    def __init__(self, loss: TaskLoss, examples: Sequence[Example], size: int, seed: int) -> None:
+        self._loss, self._examples = loss, examples
+        text_ids = loss.model.token_ids([text for text, _ in examples])
+        triple_ids = loss.model.token_ids([_words_of(triples) for _, triples in examples])
         # Both sides are padded: sort by bands of the one, and within a band by the other.
-        lengths = np.array(triple_tokens) // TOKENS_PER_BAND * MAX_TOKENS + np.array(text_tokens)
-        tasks: list[Task] = ["extract", "describe"]
-        self._batches = {task: Batches(lengths, size, [seed, number]) for number, task in enumerate(tasks)}
+        lengths = [
+            (len(ids) + len(MARKERS) * len(triples)) // TOKENS_PER_BAND * MAX_TOKENS + len(text)
+            for ids, text, (_, triples) in zip(triple_ids, text_ids, examples, strict=True)
+        ]
+        self._batches: dict[Task, Batches] = {
+            "extract": Batches(lengths, size, [seed, 0]),
+            "describe": Batches(lengths, math.ceil(size / 2), [seed, 1]),
+        }
 
     def __call__(self, step: int) -> Losses:
         return {
-            task: _loss(self._model, task, [self._examples[row] for row in batches.at(step)])
+            task: self._loss(task, [self._examples[row] for row in batches.at(step)])
             for task, batches in self._batches.items()
         }
 
@@ -59,13 +87,13 @@ class CycleLosses:
 
     def __init__(
         self,
-        model: TripleModel,
+        loss: TaskLoss,
         texts: Sequence[str],
         groups: Sequence[Sequence[Triple]],
         size: int,
         seed: int,
     ) -> None:
-        self._model, self._texts, self._groups = model, texts, groups
+        self._loss, self._texts, self._groups = loss, texts, groups
         self._text_batches = Batches([len(text) for text in texts], size, [seed, 2])
         self._group_batches = Batches([len(linearise(group)) for group in groups], size, [seed, 3])
 
@@ -74,17 +102,17 @@ class CycleLosses:
         described = self._with_texts([self._groups[row] for row in self._group_batches.at(step)])
         losses = {}
         if extracted:
-            losses["text cycle"] = _loss(self._model, "describe", extracted)
+            losses["text cycle"] = self._loss("describe", extracted)
         if described:
-            losses["triple cycle"] = _loss(self._model, "extract", described)
+            losses["triple cycle"] = self._loss("extract", described)
         return losses
 
     def _with_triples(self, texts: Sequence[str]) -> list[Example]:
-        found = self._model.extract(texts)
+        found = self._loss.model.extract(texts)
         return [(text, triples) for text, (triples, _) in zip(texts, found, strict=True) if triples]
 
     def _with_texts(self, groups: Sequence[Sequence[Triple]]) -> list[Example]:
-        written = self._model.describe(groups)
+        written = self._loss.model.describe(groups)
         return [(text, group) for group, (text,) in zip(groups, written, strict=True) if text]
 
 
@@ -108,16 +136,11 @@ def train(
 
     given = len(pairs) + len(passages) + len(groups)
     pairs, passages, groups = _readable(model, settings.base, pairs, passages, groups)
-    predicates = Counter(
-        triple.predicate for group in [*(triples for _, triples in pairs), *groups] for triple in group
-    )
-    known = list(
-        dict.fromkeys([*(predicate for predicate, _ in predicates.most_common()), *model.predicates])
-    )
-    model = TripleModel(model.network, model.tokenizer, known)
-
-    on_pairs = PairLosses(model, pairs, size, settings.seed)
-    on_cycles = CycleLosses(model, passages, groups, size * CYCLE_BATCH_FACTOR, settings.seed)
+    every_triple = [triple for group in [*(triples for _, triples in pairs), *groups] for triple in group]
+    model.spellings = Spellings(spellings_in(every_triple, model.spellings.known))
+    loss = TaskLoss(model, [*(text for text, _ in pairs), *passages, _words_of(set(every_triple))])
+    on_pairs = PairLosses(loss, pairs, size, settings.seed)
+    on_cycles = CycleLosses(loss, passages, groups, size * CYCLE_BATCH_FACTOR, settings.seed)
 
     def cycle_losses(step: int) -> Losses:
         # The pairs stay in, or the two directions could drift into a code that only they share.
@@ -128,7 +151,7 @@ def train(
         Stage("Cycle training", cycle_steps, settings.learning_rate * CYCLE_RATE_FACTOR, cycle_losses),
     ]
     data = digest([read_card(Path(settings.base)), *pairs, *passages, *groups])
-    card = Card("triples", data, asdict(settings), steps + cycle_steps, predicates=known)
+    card = Card("triples", data, asdict(settings), steps + cycle_steps, spellings=model.spellings.known)
     run = fit(
         model.network,
         stages,
@@ -143,15 +166,8 @@ def train(
     return replace(run, left_out=given - len(pairs) - len(passages) - len(groups))
 
 
-def _loss(model: TripleModel, task: Task, examples: Sequence[Example]) -> torch.Tensor:
-    texts, written = [], []
-    for text, triples in examples:
-        stand_ins = model.stand_ins(text, triples)
-        texts.append(stand_ins.hide(text))
-        written.append(
-            model.write_triples(_as_told(triples, text) if task == "extract" else triples, stand_ins)
-        )
-    return model.loss(task, texts, written) if task == "extract" else model.loss(task, written, texts)
+def _words_of(triples: Iterable[Triple]) -> str:
+    return " ".join(f"{subject} {spoken(predicate)} {object_}" for subject, predicate, object_ in triples)
 
 
 def _as_told(triples: Sequence[Triple], text: str) -> list[Triple]:

@@ -11,7 +11,7 @@ from discovery.triples.pieces import passages_of, small_groups
 
 BATCH_SIZE = 32
 # A text that leaves something out is written again with this many beams, and the fullest is kept.
-BEAMS = 4
+BEAMS = 3
 
 OnProgress = Callable[[int, int], None]
 

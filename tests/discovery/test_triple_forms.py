@@ -17,6 +17,7 @@ from discovery.neural.batches import Batches
 from discovery.triples.coverage import left_out
 from discovery.triples.form import Triple, linearise, parse
 from discovery.triples.pieces import PASSAGE_CHARACTERS, passages_of, small_groups
+from discovery.triples.spellings import Spellings, spellings_in
 from discovery.triples.stand_ins import StandIns
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
@@ -50,6 +51,13 @@ def test_words_that_the_model_cannot_spell_come_back_as_written(words):
     stand_ins = StandIns([text], can_spell)
     assert all(map(can_spell, stand_ins.hide(text)))
     assert stand_ins.restore(stand_ins.hide(text)) == text
+
+
+def test_what_the_training_data_names_is_spelled_its_way():
+    learned = [Triple("Chelsea F.C.", "cityServed", "1.5"), Triple("Apple", "madeOf", "apple")]
+    spellings = Spellings(spellings_in(learned, earlier={}))
+    assert spellings.of(Triple("chelsea FC", "city serves", "15")) == ("Chelsea F.C.", "cityServed", "15")
+    assert spellings.of(Triple("apple", "grown in", "Apple")) == ("apple", "grown in", "Apple")
 
 
 def test_a_foreign_name_is_readable_and_a_foreign_text_is_not():

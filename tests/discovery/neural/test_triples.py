@@ -116,10 +116,12 @@ def test_each_cycle_loss_reaches_the_weights(model, name):
     import torch
 
     from discovery.triples.model import TripleModel
-    from discovery.triples.training import CycleLosses
+    from discovery.triples.training import CycleLosses, TaskLoss
 
-    loaded = TripleModel.load(model)
-    cycle = CycleLosses(loaded, ["Golf is a coupe."], [[Triple("Civic", "type", "sedan")]], size=1, seed=0)
+    loaded = TripleModel.start_from(str(model), dropout=0.0)
+    cycle = CycleLosses(
+        TaskLoss(loaded, KINDS), ["Golf is a coupe."], [[Triple("Civic", "type", "sedan")]], size=1, seed=0
+    )
     with torch.autocast(loaded.network.device.type, torch.bfloat16):
         losses = cycle(0)
     losses[name].backward()
