@@ -27,7 +27,7 @@ SENTENCE = re.compile(r"[^.。\n]{10,400}[.。]")
 
 
 class Sources(NamedTuple):
-    log: str
+    logs: list[str]
     news: str
     """With topics."""
     prose: str
@@ -35,8 +35,13 @@ class Sources(NamedTuple):
 
 
 SOURCES = {
-    "en": Sources("logs/shop-en.clicks.jsonl", "articles/bbc.jsonl", "wiki/dev.articles.jsonl", " "),
-    "zh": Sources("logs/web-zh.clicks.jsonl", "articles/toutiao.jsonl", "articles/sohu.jsonl", ""),
+    "en": Sources(["logs/shop-en.clicks.jsonl"], "articles/bbc.jsonl", "wiki/dev.articles.jsonl", " "),
+    "zh": Sources(
+        ["logs/web-zh.clicks.jsonl", "uccm/train.raw-clicks.jsonl"],
+        "articles/toutiao.jsonl",
+        "articles/sohu.jsonl",
+        "",
+    ),
 }
 
 
@@ -131,8 +136,9 @@ class Maker:
     @cached_property
     def _real(self) -> list[tuple[str, list[str]]]:
         titles = defaultdict(list)
-        for click in read_rows(self._data / self._sources.log):
-            titles[click["query"]].append(click["title"])
+        for log in self._sources.logs:
+            for click in read_rows(self._data / log):
+                titles[click["query"]].append(click["title"])
         return random.Random(self._seed).sample(list(titles.items()), len(titles))
 
     @cached_property

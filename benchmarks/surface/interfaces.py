@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -11,13 +12,15 @@ from itertools import groupby
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.measuring import Cost, Failed, run, timed
+from benchmarks.measuring import Cost, run, timed
 from benchmarks.service import EMPTY, Client, serving
 from benchmarks.surface import references
 from benchmarks.surface.cases import SIZES, Case, Job
 from benchmarks.surface.features import FEATURES
 from benchmarks.surface.stage import Stage, command
-from miner.errors import ConceptMineError
+
+# The folders of an absolute path, which are this machine's own business.
+FOLDERS = re.compile(r"(?<![\w:/])/(?:[\w.@-]+/)+")
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,9 @@ def as_requests(cases: list[Case], stage: Stage) -> Iterator[Result]:
 def _result(case: Case, against: str, costs: Callable[[Case], tuple[Cost, Cost]]) -> Result:
     try:
         ours, theirs = costs(case)
-    except (Failed, ConceptMineError) as error:
-        print(f"{case.feature.name} failed: {error}", file=sys.stderr)
+    except Exception as error:  # One case must not cost the rest of a long run.
+        cause = FOLDERS.sub("", f"{type(error).__name__}: {error}")
+        print(f"{case.feature.name} failed with {cause}", file=sys.stderr)
         return Result(case)
     return Result(case, ours, against, theirs)
 

@@ -21,6 +21,8 @@ POLL_MESSAGES = 5_000
 TOPICS = 10
 # About where tomotopy converges on news.
 SWEEPS = 200
+# As many as conceptmine makes over a small corpus.
+PASSES = 25
 
 
 def start(job: "Job") -> None:
@@ -132,7 +134,7 @@ def jionlp_words(job: "Job") -> None:
 def gensim_vectors(job: "Job") -> None:
     from gensim.models import Word2Vec
 
-    Word2Vec(cut(job), sg=1, workers=1)
+    Word2Vec(cut(job), sg=1, workers=1, epochs=PASSES)
 
 
 def tomotopy_topics(job: "Job") -> None:

@@ -73,8 +73,8 @@ class Stage:
         feature, prepared = case.feature, self._prepared(case)
         job = Job(str(self._folder()), self.store(case, own=own_store), case.language, prepared=str(prepared))
         if case.library_size:
-            first, *others = [row["concept"] for row in read_rows(prepared / "concepts.jsonl")]
-            job = replace(job, concept=first, other_concept=others[0])
+            names = [row["concept"] for row in read_rows(prepared / "concepts.jsonl")]
+            job = replace(job, concept=names[0], other_concept=names[-1])
         if feature.input:
             # Other rows than those that are timed, so that no cache knows them.
             shape = replace(feature.input, usual=feature.input.usual // 3) if warming_up else feature.input

@@ -100,7 +100,7 @@ FEATURES = [
     Feature(
         "topics train",
         CUT,
-        input=ARTICLES,
+        input=Shape("articles", "articles", 80),
         writes=True,
         cli="topics train {input}",
         python=lambda job: conceptmine.train_topics(job.input, store=job.store),

@@ -7,9 +7,11 @@ from benchmarks.surface.cases import Feature, Job, Reference, Shape
 from benchmarks.surface.features.terms import CUT, ENGLISH, ONE, READ_PAGE, SEVERAL
 
 STEPS = 3
-CORPUS = Shape("articles", "articles", 100)
+CORPUS = Shape("articles", "articles", 200)
+# Word vectors read a small corpus 25 times over.
+SMALL_CORPUS = Shape("articles", "articles", 40)
 PAIRS = Shape("pairs", "pairs", 10)
-VECTORS = "discover vectors {articles}"
+VECTORS = "discover vectors"
 GPT = f"generate train {{articles}} --steps {STEPS} --model model"
 T5 = f"triples train {{input}} --steps {STEPS} --model model"
 
@@ -36,6 +38,7 @@ FEATURES = [
     ),
     Discovery(
         "discover vectors",
+        input=SMALL_CORPUS,
         peer=Reference("plain gensim", "gensim_vectors", "gensim"),
         writes=True,
         cli="discover vectors {input}",
@@ -61,6 +64,7 @@ FEATURES = [
     ),
     Discovery(
         "discover themes",
+        input=SMALL_CORPUS,
         cli="discover themes {input}",
         python=lambda job: conceptmine.discover.themes(job.input, store=job.store),
         languages=ENGLISH,
