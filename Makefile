@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo secrets stack monitoring test test-browser test-servers test-deploy test-neural lint format constraints
+.PHONY: install demo docs secrets stack monitoring test test-browser test-servers test-deploy test-neural lint format constraints
 
 install: $(INSTALLED)
 
@@ -27,6 +27,10 @@ stack: install secrets
 # Writes the dashboards, and the copy of the alerts for Kubernetes.
 monitoring: install
 	$(BIN)/python -m tools.monitoring
+
+# Writes the reference of commands.
+docs: install
+	$(BIN)/python -m tools.reference
 
 test: install
 	$(BIN)/pytest -q

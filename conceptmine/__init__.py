@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from conceptmine.stream import run_stream as run_stream
     from conceptmine.suggestions import export_for_search as export_for_search
     from conceptmine.tagging import TaggingResult as TaggingResult
-    from conceptmine.tagging import explain as explain
     from conceptmine.tagging import tag as tag
+    from conceptmine.tagging import understand as understand
     from conceptmine.taxonomy import export_taxonomy as export_taxonomy
     from conceptmine.taxonomy import taxonomy_tree as taxonomy_tree
     from conceptmine.taxonomy_import import import_taxonomy as import_taxonomy
@@ -68,7 +68,7 @@ _EXPORTS = {
     "tag_index": "conceptmine.index_tagging",
     "watch_index": "conceptmine.index_tagging",
     "tag": "conceptmine.tagging",
-    "explain": "conceptmine.tagging",
+    "understand": "conceptmine.tagging",
     "TaggingResult": "conceptmine.tagging",
     "taxonomy_tree": "conceptmine.taxonomy",
     "export_taxonomy": "conceptmine.taxonomy",

@@ -55,7 +55,7 @@ class Gaps:
     """What the store lacks, and what to do about it."""
 
 
-def find_gaps(store: Store, where: Sequence[Where], limit: int) -> Gaps:
+def find_gaps(store: Store, where: Sequence[Where], limit: int | None) -> Gaps:
     busiest = store.page(CONCEPTS, where, Order("audience", descending=True), limit=TYPICAL_CONCEPTS)
     wanting = [*where, Where("unclicked", ">", 0.0)]
     records = store.page(CONCEPTS, wanting, Order("unclicked", descending=True), limit=SHORTLIST)
@@ -77,7 +77,7 @@ def find_gaps(store: Store, where: Sequence[Where], limit: int) -> Gaps:
         .with_columns(pl.col("click_rate").round(4), pl.col("missed").round(1))
     )
     note = None if count_articles(store) else NO_TAGS
-    return Gaps([Gap(*row) for row in gaps.head(limit).iter_rows()], round(usual, 4), note)
+    return Gaps([Gap(*row) for row in gaps[:limit].iter_rows()], round(usual, 4), note)
 
 
 def _with_articles(store: Store, concepts: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import polars as pl
 from conceptmine import curation
 from conceptmine.concepts import Concept, as_concepts, find, require
 from conceptmine.explanation import DayCounts, Explanation, explain
-from conceptmine.journal import Decision, read_decisions
+from conceptmine.journal import JOURNAL, Decision, read_decisions
 from conceptmine.review import AWAITING_VERDICT, ReviewItem, review_queue
 from conceptmine.storage import StoreLocation, locate_store, open_store
 from conceptmine.trends import Trend, as_trends
@@ -75,7 +75,7 @@ class Library:
         """
         if sort not in get_args(Sort):
             raise ConceptMineError(f"Cannot sort by {sort!r}. Choose from: {', '.join(get_args(Sort))}.")
-        _check_page(limit or 0, offset)
+        _check_page(limit, offset)
         where = self._conditions(status, search, min_score, days)
         total = self.store.count(CONCEPTS, where) if limit is None else limit
         order = Order(sort, descending=sort != "concept")
@@ -103,7 +103,7 @@ class Library:
         where = self._conditions(status, search, min_score, None)
         return as_trends(trending(self.store, where, days or RECENT_DAYS))
 
-    def history(self, concept: str) -> list[DayCounts]:
+    def counts_by_day(self, concept: str) -> list[DayCounts]:
         """Its counts on each day on which it was searched for, the earliest first."""
         days = counts_by_day(require(self.store, [concept])).drop("key")
         return [DayCounts(*row) for row in days.iter_rows()]
@@ -138,27 +138,31 @@ class Library:
         return self._current(*concepts)
 
     def review(
-        self, *, status: Statuses = "all", search: str | None = None, limit: int = 50, offset: int = 0
+        self, *, status: Statuses = "all", search: str | None = None, limit: int | None = 50, offset: int = 0
     ) -> list[ReviewItem]:
         """The concepts that await a verdict, those first on which it is worth most."""
         _check_page(limit, offset)
         where = self._conditions(status, search, None, None)
-        return review_queue(self.store, where, limit=limit, offset=offset)
+        total = self.count_to_review(status=status, search=search) if limit is None else limit
+        return review_queue(self.store, where, limit=total, offset=offset)
 
     def count_to_review(self, *, status: Statuses = "all", search: str | None = None) -> int:
         return self.store.count(CONCEPTS, [*AWAITING_VERDICT, *self._conditions(status, search, None, None)])
 
-    def decisions(self, concept: str | None = None, *, limit: int = 50, offset: int = 0) -> list[Decision]:
+    def decisions(
+        self, concept: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[Decision]:
         """The history of people's decisions, or of those about one concept, the latest first."""
         _check_page(limit, offset)
         key = None if concept is None else require(self.store, [concept])["key"].item()
-        return read_decisions(self.store, key, limit=limit, offset=offset)
+        total = self.store.count(JOURNAL) if limit is None else limit
+        return read_decisions(self.store, key, limit=total, offset=offset)
 
     def undo(self, number: int | None = None) -> Decision:
         """Take back a decision of the history, by default the latest that still stands."""
         return curation.undo(self.store, number)
 
-    def gaps(self, *, status: Statuses = (*SERVED, "candidate"), limit: int = 100) -> "Gaps":
+    def gaps(self, *, status: Statuses = (*SERVED, "candidate"), limit: int | None = None) -> "Gaps":
         """Concepts with many searches, a low click rate and few articles. It reads all tagged articles."""
         _check_page(limit, 0)
         from conceptmine.gaps import find_gaps
@@ -244,8 +248,8 @@ class Library:
         return where
 
 
-def _check_page(limit: int, offset: int) -> None:
-    if limit < 0 or offset < 0:
+def _check_page(limit: int | None, offset: int) -> None:
+    if (limit or 0) < 0 or offset < 0:
         raise ConceptMineError("The limit and the offset cannot be negative.")
 
 

@@ -36,6 +36,12 @@ class Rewrite(msgspec.Struct, frozen=True):
     """The body of a search. It works on OpenSearch too."""
 
 
+def fields_to_search(title_field: str | None, text_field: str | None) -> list[str]:
+    """Those that the settings name, and the usual ones in place of those that they do not."""
+    named = ",".join([title_field or FIELDS[0], text_field or FIELDS[1]])
+    return [name.strip() for name in named.split(",") if name.strip()]
+
+
 class Rewriter:
     def __init__(self, model: TagModel) -> None:
         members: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)

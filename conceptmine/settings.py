@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from conceptmine.http.settings import ServeSettings
@@ -33,9 +33,6 @@ class BadSettings(ConceptMineError):
 class Settings(BaseSettings, ServeSettings, StreamSettings, SearchSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
-    min_score: float | None = Field(None, ge=0, le=1)
-    """The least score at which `mine --out` shows a concept. None stands for the miner's threshold."""
-
     @classmethod
     def settings_customise_sources(
         cls,
@@ -51,6 +48,8 @@ class Settings(BaseSettings, ServeSettings, StreamSettings, SearchSettings):
 def load_settings(config: Path | None = None, **options: Any) -> Settings:
     """The settings in force. An option of None was not given."""
     given = {name: value for name, value in options.items() if value is not None}
+    if "store" in given:
+        given["store"] = os.fspath(given["store"])
     # One that is passed over could leave the service without its token, or a worker on another store.
     misspelt = [
         f"{name} is no setting. Did you mean {meant}?" for name, meant in unknown_variables().items() if meant

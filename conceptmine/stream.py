@@ -72,7 +72,7 @@ def run_stream(
 def replay(
     inputs: Inputs,
     *,
-    articles: bool = False,
+    as_articles: bool = False,
     rate: float | None = None,
     keyed: bool = True,
     now: bool = False,
@@ -82,26 +82,26 @@ def replay(
     settings: Settings | None = None,
     **named: Any,
 ) -> ReplaySummary:
-    """Produce logs to the first topic of clicks, or `articles` to theirs, at `rate` messages a second.
+    """Produce logs to the first topic of clicks, or `as_articles` to theirs, at `rate` messages a second.
 
     A topic that does not exist is made, with `partitions`. With `now`, clicks are dated as they are sent.
     """
     settings = settings or load_settings(**named)
-    topic = settings.kafka_articles_topic if articles else settings.click_topics()[0]
+    topic = settings.kafka_articles_topic if as_articles else settings.click_topics()[0]
     if not topic:
         raise ConceptMineError("Name the topic for the articles with --topic.")
     if rate is not None and not rate > 0:
         raise ConceptMineError(f"The rate must be a number of messages a second above 0, not {rate}.")
     config = settings.kafka_config()
-    sources = [open_articles(inputs, options)] if articles else open_logs(inputs, options or ReadOptions())
+    sources = [open_articles(inputs, options)] if as_articles else open_logs(inputs, options or ReadOptions())
 
     def batches() -> Iterator[pl.DataFrame]:
         for rows in (rows for source in sources for rows in source.batches() if len(rows)):
-            yield article_messages(rows) if articles else click_messages(rows, keyed=keyed, now=now)
+            yield article_messages(rows) if as_articles else click_messages(rows, keyed=keyed, now=now)
 
     with closing(Cluster(config)) as cluster, closing(Writer(cluster)) as writer:
         cluster.ensure_topic(topic, partitions)
-        if not articles:
+        if not as_articles:
             cluster.check_keeps_all(topic)
         sent = produce(writer, topic, batches(), rate, progress)
     if writer.too_large:

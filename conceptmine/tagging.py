@@ -1,4 +1,4 @@
-"""Tagging files of articles, and explaining queries."""
+"""Tagging files of articles, and understanding queries."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -94,7 +94,7 @@ def tag_batches(
     summary.report = source.report
 
 
-def explain(
+def understand(
     queries: Sequence[str], *, store: StoreLocation = None, min_score: float | None = None
 ) -> list[QueryMeaning]:
     """The concepts, entities and topic of each query."""

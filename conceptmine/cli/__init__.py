@@ -7,33 +7,52 @@ from typing import Annotated
 
 import typer
 
-from conceptmine.cli.context import GlobalOptions
+from conceptmine.cli.context import GlobalOptions, global_options_first
+from conceptmine.cli.help import Command, Context, Group
 from conceptmine.cli.output import say, show
 from miner.errors import ConceptMineError
 
-# Each command, in the order of `--help`, as `module:name` of a function or of a `typer.Typer` group.
-COMMANDS: dict[str, str] = {
-    "inspect": "inspect:inspect",
-    "demo": "demo:demo",
-    "mine": "mine:mine",
-    "stream": "stream:app",
-    "concepts": "concepts:app",
-    "tag": "tag:tag",
-    "taxonomy": "taxonomy:app",
-    "serve": "serve:serve",
-    "train": "train:train",
-    "evaluate": "train:evaluate",
-    "topics": "topics:app",
-    "discover": "discover:app",
-    "generate": "generate:app",
-    "triples": "triples:app",
-    "patterns": "lists:patterns",
-    "blocklist": "lists:blocklist",
-    "dictionary": "lists:dictionary",
-    "store": "store:app",
-    "doctor": "doctor:doctor",
-    "keyphrases": "keyphrases:app",
+# Each command, under its heading in `--help`, as `module:name` of a function or of a `typer.Typer` group.
+COMMANDS: dict[str, dict[str, str]] = {
+    "From clicks to concepts": {
+        "demo": "demo:demo",
+        "inspect": "inspect:inspect",
+        "mine": "mine:mine",
+        "concepts": "concepts:app",
+    },
+    "From concepts to articles": {
+        "tag": "tag:tag",
+        "taxonomy": "taxonomy:app",
+        "topics": "topics:app",
+    },
+    "Improving the miner": {
+        "train": "train:train",
+        "evaluate": "train:evaluate",
+        "patterns": "lists:patterns",
+        "blocklist": "lists:blocklist",
+        "dictionary": "lists:dictionary",
+    },
+    "Running a service": {
+        "serve": "serve:serve",
+        "stream": "stream:app",
+        "store": "store:app",
+        "doctor": "doctor:doctor",
+    },
+    "Studying any text": {
+        "keyphrases": "keyphrases:app",
+        "discover": "discover:app",
+        "generate": "generate:app",
+        "triples": "triples:app",
+    },
 }
+
+
+class Root(Group):
+    def sections(self) -> dict[str, list[str]]:
+        return {heading: list(commands) for heading, commands in COMMANDS.items()}
+
+    def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, global_options_first(args))
 
 
 def _print_version(wanted: bool) -> None:
@@ -54,7 +73,7 @@ def _global_options(
     ] = None,
     config: Annotated[
         Path | None,
-        typer.Option(help="A file of settings. Default: $CONCEPTMINE_CONFIG, else ./conceptmine.toml."),
+        typer.Option(metavar="FILE", help="Settings. Default: $CONCEPTMINE_CONFIG, else ./conceptmine.toml."),
     ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -68,6 +87,7 @@ def build_app() -> typer.Typer:
     # Plain help starts sooner than rich help, and a plain traceback prints no local variables.
     app = typer.Typer(
         name="conceptmine",
+        cls=Root,
         callback=_global_options,
         no_args_is_help=True,
         add_completion=False,
@@ -75,13 +95,15 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, place in COMMANDS.items():
+    for name, place in (each for section in COMMANDS.values() for each in section.items()):
         module, attribute = place.split(":")
         command = getattr(import_module(f"{__name__}.{module}"), attribute)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, no_args_is_help=True)
+            for registered in command.registered_commands:
+                registered.cls = Command
+            app.add_typer(command, name=name, cls=Group, no_args_is_help=True)
         else:
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
     return app
 
 

@@ -7,7 +7,19 @@ import typer
 
 from conceptmine.cli import review
 from conceptmine.cli.context import library_of, settings_of
-from conceptmine.cli.output import Out, counted, emit, emit_records, say, show, show_table
+from conceptmine.cli.output import (
+    MOST_ROWS,
+    Limit,
+    Out,
+    WrongUsage,
+    counted,
+    emit,
+    emit_records,
+    rows_wanted,
+    say,
+    show,
+    show_table,
+)
 from conceptmine.cli.reading import Columns, Encoding, read_options
 
 if TYPE_CHECKING:
@@ -18,52 +30,51 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="List, explain, curate, import and export concepts.")
 
-# About a screenful.
-PAGE = 50
+STATUSES = ("candidate", "published", "approved", "blocked", "all")
 NARROWER_SHOWN = 10
 
 Name = Annotated[str, typer.Argument(metavar="CONCEPT", help="An id, or the phrase in any variant.")]
 Names = Annotated[list[str], typer.Argument(metavar="CONCEPT...", help="Ids, or phrases in any variant.")]
 Statuses = Annotated[
     list[str] | None,
-    typer.Option("--status", help="candidate, published, approved, blocked or all. May be repeated."),
+    typer.Option(
+        "--status", metavar="NAME", help="candidate, published, approved, blocked or all. May be repeated."
+    ),
 ]
 
 
 @app.command("list")
 def list_concepts(
     context: typer.Context,
-    search: Annotated[str | None, typer.Option(help="Only concepts that hold all of these words.")] = None,
+    search: review.Search = None,
     status: Statuses = None,
-    min_score: Annotated[float | None, typer.Option(min=0, max=1, help="Only from this score up.")] = None,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, metavar="X", help="Only from this score up.")
+    ] = None,
     days: Annotated[
-        int | None, typer.Option(min=1, help="Only those searched for in the log's last days.")
+        int | None, typer.Option(min=1, metavar="N", help="Only those searched for in the log's last N days.")
     ] = None,
     trending: Annotated[
-        bool, typer.Option("--trending", help="Only those that rose in the last 2 --days, the surest first.")
+        bool,
+        typer.Option("--trending", help="Only those that rose in the last 2 days or --days, surest first."),
     ] = False,
     sort: Annotated[
         Literal["audience", "clicks", "score", "concept", "first_seen", "last_seen"],
-        typer.Option(help="audience counts a user once, however often they search."),
+        typer.Option(metavar="FIELD", help="audience, clicks, score, concept, first_seen or last_seen."),
     ] = "audience",
-    limit: Annotated[
-        int | None, typer.Option(min=0, max=2**31, help=f"0 for all. Default: {PAGE}, or all with --out.")
-    ] = None,
-    offset: Annotated[int, typer.Option(min=0, max=2**31, help="Skip this many.")] = 0,
+    limit: Limit = None,
+    offset: Annotated[int, typer.Option(min=0, max=MOST_ROWS, metavar="N", help="Skip this many.")] = 0,
     out: Out = None,
 ) -> None:
     """List the published and approved concepts."""
     filters: dict[str, Any] = {"search": search, "min_score": min_score, "days": days}
     statuses = _statuses(status or ["published", "approved"])
-    if limit is None and out is None:
-        limit = PAGE
+    limit = rows_wanted(limit, out)
     with library_of(context) as library:
         if trending:
-            _tell_trends(library.trending(status=statuses, **filters)[offset:][: limit or None], out)
+            _tell_trends(library.trending(status=statuses, **filters)[offset:][:limit], out)
             return
-        concepts = library.list_concepts(
-            status=statuses, sort=sort, limit=limit or None, offset=offset, **filters
-        )
+        concepts = library.list_concepts(status=statuses, sort=sort, limit=limit, offset=offset, **filters)
         if out:
             emit_records(concepts, out)
         else:
@@ -80,7 +91,7 @@ def list_concepts(
 
 @app.command("show")
 def show_concept(context: typer.Context, concept: Name, out: Out = None) -> None:
-    """Explain a concept: its status, its queries and titles, and the methods that found it."""
+    """Explain a concept: its status, queries, titles and methods."""
     from conceptmine.taxonomy import place_of
 
     with library_of(context) as library:
@@ -157,16 +168,18 @@ def export(
     status: Statuses = None,
     form: Annotated[
         Literal["table", "suggestions", "synonyms"],
-        typer.Option("--format", help="The last two are for a search server, and hold only served concepts."),
+        typer.Option(
+            "--format", metavar="NAME", help="table, or for a search server suggestions or synonyms."
+        ),
     ] = "table",
     out: Out = None,
 ) -> None:
-    """Write every concept. Candidates may hold text that only one user typed."""
+    """Write every concept. In a table, candidates may hold text that only one user typed."""
     if form != "table":
         from conceptmine.suggestions import export_for_search
 
         if status:
-            raise typer.BadParameter(f"{form} are only of served concepts", param_hint="--status")
+            raise WrongUsage(f"{form} are only of served concepts, so they take no --status.")
         written = export_for_search(form, out or "-", store=settings_of(context).store)
         say(f"Exported the {form} of {counted(written, 'concept')}.")
         return
@@ -197,6 +210,8 @@ def _tell_trends(trends: Sequence["Trend"], out: Out) -> None:
 
 def _statuses(given: list[str]) -> Any:
     names = [name.strip().lower() for names in given for name in names.split(",")]
+    if unknown := set(names) - set(STATUSES):
+        raise WrongUsage(f"{min(unknown)!r} is no status. Choose from: {', '.join(STATUSES)}.")
     return "all" if "all" in names else names
 
 

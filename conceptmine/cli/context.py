@@ -1,4 +1,4 @@
-"""The options that come before a command's name, and the settings that follow from them."""
+"""The options that every command takes, and the settings that follow from them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +10,27 @@ if TYPE_CHECKING:
     from conceptmine.library import Library
     from conceptmine.settings import Settings
 
+GLOBAL_OPTIONS = ("--store", "--config")
+
 
 @dataclass(frozen=True)
 class GlobalOptions:
     store: str | None
     config: Path | None
+
+
+def global_options_first(arguments: list[str]) -> list[str]:
+    """People also type `--store` and `--config` after the command's name, where typer would refuse them."""
+    first, rest, remaining = [], [], list(arguments)
+    while remaining and remaining[0] != "--":
+        argument = remaining.pop(0)
+        if argument in GLOBAL_OPTIONS and remaining:
+            first += [argument, remaining.pop(0)]
+        elif "=" in argument and argument.partition("=")[0] in GLOBAL_OPTIONS:
+            first.append(argument)
+        else:
+            rest.append(argument)
+    return [*first, *rest, *remaining]
 
 
 def settings_of(context: typer.Context, **options: object) -> "Settings":

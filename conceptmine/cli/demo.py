@@ -17,7 +17,7 @@ TAGS_SHOWN_BY_REASON = 4
 
 
 def demo() -> None:
-    """See conceptmine at work on a bundled sample, in a store of its own."""
+    """Mine and tag a bundled sample, in a store of its own."""
     from conceptmine import demonstration
 
     _heading(f"conceptmine mine {demonstration.CLICKS}")

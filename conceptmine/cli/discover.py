@@ -2,41 +2,48 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, protect, say, show_table
+from conceptmine.cli.output import (
+    ROWS_SHOWN,
+    Out,
+    Top,
+    WrongUsage,
+    counted,
+    emit,
+    emit_records,
+    file_option,
+    is_for_a_person,
+    progress_bar,
+    protect,
+    say,
+    show_table,
+)
 from conceptmine.cli.reading import Columns, Encoding, read_options
 from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from conceptmine.discover import Topics
 
-app = typer.Typer(help="Find a corpus's words, their relations, its themes and its topics.")
+app = typer.Typer(help="Find a corpus's words, their relations, themes and topics.")
 
 # How many words stand for a theme or a topic on the screen. `--out` has more.
 WORDS_SHOWN = 12
 
-
-class Segmenter(StrEnum):
-    dictionary = "dictionary"
-    corpus = "corpus"
-
-
 Corpus = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[CORPUS]...",
+        metavar="CORPUS...",
         help="Articles, or .txt files with a document on each line. Default: the store's queries and titles.",
     ),
 ]
-SegmenterOption = Annotated[
-    Segmenter,
-    typer.Option("--segmenter", help="Cut Chinese by the dictionary, or by the corpus's own words."),
+Segmenter = Annotated[
+    Literal["dictionary", "corpus"],
+    typer.Option(metavar="NAME", help="For Chinese: dictionary, or corpus to cut by the corpus's own words."),
 ]
 MinCount = Annotated[int, typer.Option(min=2, metavar="N", help="Leave out words that occur less often.")]
 
@@ -52,7 +59,7 @@ def words(
     segment: Annotated[
         bool, typer.Option("--segment", help="Write each document cut into words, in place of the list.")
     ] = False,
-    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the best N words.")] = None,
+    top: Top = None,
     min_count: MinCount = 5,
     out: Out = None,
     columns: Columns = None,
@@ -60,7 +67,7 @@ def words(
 ) -> None:
     """Find words with no dictionary, best first."""
     if segment and (new or save or top):
-        raise typer.BadParameter("--segment writes documents, so it takes no --new, --save or --top.")
+        raise WrongUsage("--segment writes documents, so it takes no --new, --save or --top.")
     from conceptmine import discover
 
     store, options = settings_of(context).store, read_options(columns=columns, encoding=encoding)
@@ -71,7 +78,11 @@ def words(
             rows = discover.words(
                 corpus, new=new, top=top, min_count=min_count, save=save, store=store, options=options
             )
-    emit(rows, out)
+    if is_for_a_person(out) and not segment:
+        shown = rows.select("word", "score", "count")
+        show_table(shown.columns, (shown if top or save else shown.head(ROWS_SHOWN)).rows())
+    else:
+        emit(rows, out)
     if save:
         say(f"Added {counted(len(rows), 'word')} to the dictionary. `conceptmine dictionary` manages it.")
     elif not segment:
@@ -82,19 +93,19 @@ def words(
 def vectors(
     context: typer.Context,
     corpus: Corpus = None,
-    segmenter: SegmenterOption = Segmenter.dictionary,
+    segmenter: Segmenter = "dictionary",
     min_count: MinCount = 5,
     out: Out = None,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Train word vectors and keep them in the store, for related, path and themes."""
+    """Train and store word vectors, for related, path and themes."""
     from conceptmine import discover
 
     store, options = settings_of(context).store, read_options(columns=columns, encoding=encoding)
     with _working("Training word vectors", corpus, out):
         result = discover.vectors(
-            corpus, segmenter=segmenter.value, min_count=min_count, store=store, options=options
+            corpus, segmenter=segmenter, min_count=min_count, store=store, options=options
         )
     if out:
         emit(result.words, out)
@@ -109,7 +120,7 @@ def related(
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many of each kind.")] = 10,
     out: Out = None,
 ) -> None:
-    """Show the words that replace it or go with it, and the concepts and topics near it."""
+    """Show the words, concepts and topics near a phrase."""
     import polars as pl
 
     from conceptmine import discover
@@ -140,7 +151,7 @@ def path(
     ] = False,
     out: Out = None,
 ) -> None:
-    """Show the shortest path between two words or concepts through their nearest neighbours."""
+    """Show the chain of near neighbours between two words or concepts."""
     from conceptmine import discover
 
     steps = discover.path(start, goal, by_words=by_words, store=settings_of(context).store)
@@ -158,22 +169,20 @@ def themes(
     resolution: Annotated[
         float, typer.Option(metavar="X", help="Higher gives more and smaller themes.")
     ] = 1.0,
-    picture: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Draw the themes.")] = None,
+    picture: Annotated[Path | None, file_option(help="Draw the themes as SVG.")] = None,
     propose: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write them as new rules for `discover topics`.")
+        Path | None, file_option(help="Write them as new rules for `discover topics`.")
     ] = None,
-    segmenter: SegmenterOption = Segmenter.dictionary,
+    segmenter: Segmenter = "dictionary",
     out: Out = None,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Group words or concepts into themes, each named by its central members."""
     if picture and picture.suffix.lower() != ".svg":
-        raise typer.BadParameter("The picture is SVG. Give --picture a name that ends in .svg.")
+        raise WrongUsage("The picture is SVG. Give --picture a name that ends in .svg.")
     if propose and propose.is_file():
-        raise typer.BadParameter(
-            f"{propose} exists, and may hold your own rules. Give --propose another name."
-        )
+        raise ConceptMineError(f"{propose} exists, and may hold your own rules. Give --propose another name.")
     import polars as pl
 
     from conceptmine import discover
@@ -186,7 +195,7 @@ def themes(
             corpus,
             of_concepts=of_concepts,
             resolution=resolution,
-            segmenter=segmenter.value,
+            segmenter=segmenter,
             store=store,
             options=options,
         )
@@ -221,10 +230,8 @@ def topics(
     save: Annotated[
         bool, typer.Option("--save", help="Replace the tagger's topic classifier, and keep concepts' words.")
     ] = False,
-    documents: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write each document's topic.")
-    ] = None,
-    segmenter: SegmenterOption = Segmenter.dictionary,
+    documents: Annotated[Path | None, file_option(help="Write each document's topic.")] = None,
+    segmenter: Segmenter = "dictionary",
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")] = 0,
     out: Out = None,
     columns: Columns = None,
@@ -243,7 +250,7 @@ def topics(
             concepts=concepts or (),
             count=count,
             save=save,
-            segmenter=segmenter.value,
+            segmenter=segmenter,
             seed=seed,
             store=store,
             options=options,
@@ -280,8 +287,6 @@ def _report(found: "Topics") -> None:
 def _working(step: str, inputs: list[str] | None, *outputs: Path | None) -> Iterator[None]:
     for output in outputs:
         protect(output, *inputs or [])
-        if output and (output.is_dir() or not output.parent.is_dir()):
-            raise ConceptMineError(f"Cannot write {output}. Name a file in a folder that exists.")
     with progress_bar() as progress:
         progress(step, 0, None)
         yield

@@ -34,7 +34,7 @@ def doctor(
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long to wait for an answer.")] = 10,
     out: Out = None,
 ) -> None:
-    """Check the settings, each connection and its permissions, and say what to fix. It changes nothing."""
+    """Check the settings, connections and permissions. It says what to fix, and changes nothing."""
     import conceptmine.checks
 
     given: GlobalOptions = context.obj

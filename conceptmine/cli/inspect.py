@@ -17,7 +17,7 @@ def inspect(
     logs: reading.Logs,
     articles: reading.Articles = None,
     layout: reading.Layout = None,
-    column: reading.Columns = None,
+    columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
     articles_encoding: reading.ArticlesEncoding = "utf-8",
     date_order: reading.DateOrder = None,
@@ -26,11 +26,11 @@ def inspect(
 ) -> None:
     """Show how logs would be read, and store nothing.
 
-    --out gets each distinct query and title, with its clicks.
+    --out writes each distinct query and title, with its clicks.
     """
     from conceptmine import inspection
 
-    options = reading.read_options(layout, column, encoding, date_order, base_url, articles_encoding)
+    options = reading.read_options(layout, columns, encoding, date_order, base_url, articles_encoding)
     protect(out, *logs, *articles or [])
     with progress_bar() as progress:
         found = inspection.inspect(logs, articles or None, options, progress)

@@ -1,33 +1,40 @@
 """`conceptmine keyphrases`."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from conceptmine.cli import reading
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import Out, counted, emit, protect, say, show, show_table
+from conceptmine.cli.output import (
+    ROWS_SHOWN,
+    Out,
+    Top,
+    WrongUsage,
+    counted,
+    emit,
+    is_for_a_person,
+    protect,
+    say,
+    show,
+    show_table,
+)
 from conceptmine.cli.reading import read_lines
-from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from conceptmine.keyphrases import KeyphraseQuestion, KeyphraseResult
 
-app = typer.Typer(help="Find the phrases that say what documents are about.", rich_markup_mode=None)
+app = typer.Typer(help="Find the phrases that say what documents are about.")
 
-# How many rows a terminal gets when --top is not given, and how much text stands on each side of a question.
-ROWS_SHOWN = 50
+# How much text stands on each side of a question.
 CONTEXT_CHARACTERS = 120
 
 Documents = Annotated[
     list[str], typer.Argument(metavar="DOCS...", help="Documents: files, folders, or - for standard input.")
 ]
 Segmenter = Annotated[
-    str,
+    Literal["dictionary", "sentencepiece"],
     typer.Option(
         metavar="NAME",
         help="For text without spaces: dictionary, or sentencepiece to learn the words from the documents.",
@@ -36,9 +43,6 @@ Segmenter = Annotated[
 Prefer = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Phrases that you already have, one a line, to prefer.")
 ]
-TopRows = Annotated[
-    int | None, typer.Option("--top", min=1, help=f"How many. Default: all, or {ROWS_SHOWN} on a terminal.")
-]
 
 
 @app.command()
@@ -46,10 +50,10 @@ def extract(
     context: typer.Context,
     documents: Documents,
     method: Annotated[
-        str,
+        Literal["combined", "textrank", "positionrank", "tfidf", "substrings", "neural"],
         typer.Option(metavar="NAME", help="combined, textrank, positionrank, tfidf, substrings or neural."),
     ] = "combined",
-    top: Annotated[int, typer.Option(min=1, help="The most phrases for each document.")] = 10,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="The most phrases for each document.")] = 10,
     prefer: Prefer = None,
     alone: Annotated[
         bool, typer.Option("--alone", help="Judge each document by itself, without counts from the others.")
@@ -58,27 +62,27 @@ def extract(
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The neural method's sentence-transformers model.")
     ] = None,
-    column: reading.Columns = None,
+    columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
     out: Out = None,
 ) -> None:
     """List each document's keyphrases, best first. Needs no store."""
     from conceptmine import keyphrases
 
-    with _output(out, documents, prefer) as file:
-        result = keyphrases.extract(
-            documents,
-            method=method,
-            top=top,
-            prefer=read_lines(prefer) if prefer else (),
-            alone=alone,
-            segmenter=segmenter,
-            model=model,
-            options=reading.read_options(columns=column, encoding=encoding),
-            store=settings_of(context).store,
-        )
-        if _write(result, file, out, "document"):
-            return
+    protect(out, *documents, prefer or "-")
+    result = keyphrases.extract(
+        documents,
+        method=method,
+        top=top,
+        prefer=read_lines(prefer) if prefer else (),
+        alone=alone,
+        segmenter=segmenter,
+        model=model,
+        options=reading.read_options(columns=columns, encoding=encoding),
+        store=settings_of(context).store,
+    )
+    if _write(result, out, "document"):
+        return
     for name, phrases in result.rows.iter_rows():
         show(name)
         for found in phrases:
@@ -88,35 +92,35 @@ def extract(
 @app.command()
 def repeats(
     documents: Documents,
-    top: TopRows = None,
-    min_words: Annotated[int, typer.Option(min=1, help="The fewest words in a phrase.")] = 2,
+    top: Top = None,
+    min_words: Annotated[int, typer.Option(min=1, metavar="N", help="The fewest words in a phrase.")] = 2,
     segmenter: Segmenter = "dictionary",
-    column: reading.Columns = None,
+    columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
     out: Out = None,
 ) -> None:
-    """List the phrases that recur across the documents (maximal substrings), in most documents first."""
+    """List the phrases that recur, those in most documents first."""
     from conceptmine import keyphrases
 
-    options = reading.read_options(columns=column, encoding=encoding)
-    with _output(out, documents) as file:
-        result = keyphrases.repeats(
-            documents, top=_limit(top, out), min_words=min_words, segmenter=segmenter, options=options
+    options = reading.read_options(columns=columns, encoding=encoding)
+    protect(out, *documents)
+    result = keyphrases.repeats(
+        documents, top=_best(top, out), min_words=min_words, segmenter=segmenter, options=options
+    )
+    if not _write(result, out, "phrase"):
+        show_table(
+            ["phrase", "documents", "count"], result.rows.select("phrase", "documents", "count").rows()
         )
-        if not _write(result, file, out, "phrase"):
-            show_table(
-                ["Phrase", "Documents", "Uses"], result.rows.select("phrase", "documents", "count").rows()
-            )
 
 
 @app.command()
 def links(
     context: typer.Context,
     documents: Documents,
-    top: TopRows = None,
+    top: Top = None,
     prefer: Prefer = None,
     segmenter: Segmenter = "dictionary",
-    column: reading.Columns = None,
+    columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
     base_url: reading.BaseUrl = None,
     out: Out = None,
@@ -124,18 +128,18 @@ def links(
     """Propose links between documents that share phrases, those far apart first."""
     from conceptmine import keyphrases
 
-    with _output(out, documents, prefer) as file:
-        result = keyphrases.links(
-            documents,
-            top=_limit(top, out),
-            prefer=read_lines(prefer) if prefer else (),
-            segmenter=segmenter,
-            options=reading.read_options(columns=column, encoding=encoding, base_url=base_url),
-            store=settings_of(context).store,
-        )
-        if not _write(result, file, out, "link"):
-            header = ["From", "To", "Phrase", "Score", "Links apart", "Folders apart"]
-            show_table(header, result.rows.drop("phrases").rows())
+    protect(out, *documents, prefer or "-")
+    result = keyphrases.links(
+        documents,
+        top=_best(top, out),
+        prefer=read_lines(prefer) if prefer else (),
+        segmenter=segmenter,
+        options=reading.read_options(columns=columns, encoding=encoding, base_url=base_url),
+        store=settings_of(context).store,
+    )
+    if not _write(result, out, "link"):
+        header = ["source", "target", "phrase", "score", "links apart", "folders apart"]
+        show_table(header, result.rows.drop("phrases").rows())
 
 
 @app.command()
@@ -143,13 +147,13 @@ def train(
     context: typer.Context,
     documents: Documents,
     segmenter: Segmenter = "dictionary",
-    column: reading.Columns = None,
+    columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
 ) -> None:
     """Learn your kind of keyphrase from documents with gold phrases."""
     from conceptmine import keyphrases
 
-    options = reading.read_options(columns=column, encoding=encoding)
+    options = reading.read_options(columns=columns, encoding=encoding)
     result = keyphrases.train(
         documents, segmenter=segmenter, options=options, store=settings_of(context).store
     )
@@ -163,17 +167,17 @@ def train(
 def teach(
     context: typer.Context,
     documents: Documents,
-    questions: Annotated[int, typer.Option(min=1, help="The most questions to ask.")] = 20,
+    questions: Annotated[int, typer.Option(min=1, metavar="N", help="The most questions to ask.")] = 20,
     segmenter: Segmenter = "dictionary",
-    column: reading.Columns = None,
+    columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
 ) -> None:
     """Answer yes or no about the phrases that are most in doubt. Each answer is kept and learned at once."""
     from conceptmine import keyphrases
 
     if "-" in documents:
-        raise ConceptMineError("Your answers come from standard input, so the documents must be in files.")
-    options, store = reading.read_options(columns=column, encoding=encoding), settings_of(context).store
+        raise WrongUsage("Your answers come from standard input, so the documents must be in files.")
+    options, store = reading.read_options(columns=columns, encoding=encoding), settings_of(context).store
     result = keyphrases.teach(
         documents, _ask, questions=questions, segmenter=segmenter, options=options, store=store
     )
@@ -191,7 +195,7 @@ def forget(
     from conceptmine import keyphrases
 
     if not answers and not filters:
-        raise typer.BadParameter("Give --answers, --filters or both.")
+        raise WrongUsage("Give --answers, --filters or both.")
     removed = keyphrases.forget(answers=answers, filters=filters, store=settings_of(context).store)
     say(f"Removed {counted(removed, 'record')}.")
 
@@ -217,34 +221,19 @@ def _ask(question: "KeyphraseQuestion") -> bool | None:
             return verdicts[reply]
 
 
-@contextmanager
-def _output(out: Path | None, documents: list[str], prefer: Path | None = None) -> Iterator[BinaryIO | None]:
-    """Opens `--out` before the work, so that a path that cannot be written is refused first."""
-    from conceptmine.export import atomic_file
-
-    protect(out, *documents, prefer or "-")
-    if out is None:
-        yield None
-    else:
-        with atomic_file(out) as file:
-            yield file
+def _best(top: int | None, out: Path | None) -> int | None:
+    return top or (ROWS_SHOWN if is_for_a_person(out) else None)
 
 
-def _limit(top: int | None, out: Path | None) -> int | None:
-    return top or (ROWS_SHOWN if out is None and sys.stdout.isatty() else None)
-
-
-def _write(result: "KeyphraseResult", file: BinaryIO | None, out: Path | None, noun: str) -> bool:
+def _write(result: "KeyphraseResult", out: Path | None, noun: str) -> bool:
     """Write the rows for a program. False if a person at a terminal is to see them instead."""
-    from conceptmine.export import write_rows
-
     reading.say_dropped(result.report)
-    if file and out:
-        write_rows(result.rows, file, out.suffix)
+    if out:
+        emit(result.rows, out)
         say(f"Wrote {counted(result.rows.height, noun)} to {out}")
     elif result.rows.is_empty():
         say(f"Found no {noun}s.")
-    elif sys.stdout.isatty():
+    elif is_for_a_person(out):
         return False
     else:
         emit(result.rows, None)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from conceptmine.cli.context import library_of
-from conceptmine.cli.output import Out, counted, emit_records, say, show, show_table
+from conceptmine.cli.output import Out, WrongUsage, counted, emit_records, say, show, show_table
 from conceptmine.cli.reading import read_lines
 
 patterns = typer.Typer(help="See the miner's patterns, and add your own.")
@@ -14,7 +14,9 @@ blocklist = typer.Typer(help="Block every concept that holds certain words.")
 dictionary = typer.Typer(help="Name words that must stay whole, such as brands.")
 
 Entries = Annotated[list[str] | None, typer.Argument(metavar="ENTRY...")]
-EntryFile = Annotated[Path | None, typer.Option("--file", help="A UTF-8 file with an entry on each line.")]
+EntryFile = Annotated[
+    Path | None, typer.Option("--file", metavar="FILE", help="A UTF-8 file with an entry on each line.")
+]
 
 
 @patterns.command("list")
@@ -96,7 +98,7 @@ def _entries(given: list[str] | None, file: Path | None) -> list[str]:
     entries = [*(given or []), *(read_lines(file) if file else [])]
     entries = [entry for entry in entries if entry.strip()]
     if not entries:
-        raise typer.BadParameter("Give at least one entry, or a --file that holds some.")
+        raise WrongUsage("Give at least one entry, or a --file that holds some.")
     return entries
 
 

@@ -8,7 +8,7 @@ import typer
 from conceptmine.cli.concepts import show_concepts
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.index import IdField, Index, TitleField, UrlField
-from conceptmine.cli.output import Out, counted, progress_bar, protect, say
+from conceptmine.cli.output import Out, WrongUsage, counted, progress_bar, protect, say
 from conceptmine.cli.reading import (
     Articles,
     ArticlesEncoding,
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # A first look at the library, short enough to leave the summary on the screen.
 TOP_CONCEPTS = 10
+# Any log has a few foreign queries. Below this share, they are not worth a user's work.
+WORTH_PATTERNS = 0.01
 
 
 def mine(
@@ -38,7 +40,10 @@ def mine(
     min_score: Annotated[
         float | None,
         typer.Option(
-            min=0, max=1, help="The least score for a concept in --out. 0 shows every best candidate."
+            min=0,
+            max=1,
+            metavar="X",
+            help="The least score of a concept in --out, or 0 for every best candidate. Default: 0.6.",
         ),
     ] = None,
     add: Annotated[
@@ -59,11 +64,11 @@ def mine(
     id_field: IdField = None,
 ) -> None:
     """Mine concepts from click logs. Clicks that the store has seen are not counted again."""
+    if not (logs or articles or index):
+        raise WrongUsage("Name a click log to mine, or --articles to add titles to stored clicks.")
     if add and replace:
-        raise typer.BadParameter("Pass --add or --replace, not both.")
-    settings = settings_of(
-        context, min_score=min_score, title_field=title_field, url_field=url_field, id_field=id_field
-    )
+        raise WrongUsage("Pass --add or --replace, not both.")
+    settings = settings_of(context, title_field=title_field, url_field=url_field, id_field=id_field)
     protect(out, settings.store, *logs or [], *articles or [])
 
     from conceptmine import mining
@@ -75,7 +80,7 @@ def mine(
             articles=articles or None,
             index=settings.locate_index(index) if index else None,
             store=settings.store,
-            min_score=settings.min_score,
+            min_score=min_score,
             overlap="add" if add else "replace" if replace else None,
             options=read_options(layout, columns, encoding, date_order, base_url, articles_encoding),
             progress=progress,
@@ -116,7 +121,8 @@ def _tell_queries(summary: "MiningSummary") -> None:
     say(f"Found a concept in {summary.queries_with_concept:,} of {queries}.")
     if summary.unsupported_share:
         share = f"{summary.unsupported_share:.1%}" if summary.unsupported_share >= 0.001 else "Under 0.1%"
-        say(f"{share} of the queries have no language support. Give seed patterns with `patterns add`.")
+        advice = " Give seed patterns with `patterns add`." * (summary.unsupported_share >= WORTH_PATTERNS)
+        say(f"{share} of the queries have no language support.{advice}")
     if summary.untitled_share > 0.5:
         say(
             f"{summary.untitled_share:.0%} of the clicks are on articles whose title is unknown. They are "

@@ -3,13 +3,14 @@
 Users' text is never read as markup, and its control characters never reach the terminal.
 """
 
+import os
 import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,16 +19,70 @@ from miner.errors import ConceptMineError
 if TYPE_CHECKING:
     import polars as pl
 
-Out = Annotated[
-    Path | None,
-    typer.Option("--out", "-o", help="Write the results to this file: JSON Lines, or CSV for a .csv name."),
-]
+# A file of one of these names would not open in the program that the name promises.
+OTHER_FORMATS = (".parquet", ".xlsx", ".xls", ".gz", ".zst", ".zip")
+# About a screenful.
+ROWS_SHOWN = 50
+# A search server counts in 32 bits.
+MOST_ROWS = 2**31
 
 # Escape codes, and the marks that reverse the direction of the text after them.
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 # A longer cell pushes the rest of its own line aside, so that one long title does not widen them all.
 WIDEST_COLUMN = 60
+
+
+class WrongUsage(typer.BadParameter):
+    """Options that do not go together, or one that is badly formed. The exit code is 2."""
+
+    def format_message(self) -> str:
+        return self.message
+
+
+def writable(path: Path | None) -> Path | None:
+    """The callback of an option that names a file to write. It refuses before the slow work, not after."""
+    if path is None or str(path) == "-":
+        return path
+    if path.is_dir():
+        raise ConceptMineError(f"{path} is a folder. Give the name of a file to write.")
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        raise ConceptMineError(f"Cannot write {path}. Name a file in a folder that exists and is writable.")
+    if path.suffix.lower() in OTHER_FORMATS:
+        raise WrongUsage(f"{path.suffix} files are not written. Use .jsonl, .csv or .tsv.")
+    return path
+
+
+def file_option(*names: str, help: str) -> Any:
+    return typer.Option(*names, metavar="FILE", callback=writable, help=help)
+
+
+Out = Annotated[
+    Path | None,
+    file_option("--out", "-o", help="Write the results there: CSV or TSV by its name, else JSON Lines."),
+]
+Limit = Annotated[
+    int | None,
+    typer.Option(
+        min=0,
+        max=MOST_ROWS,
+        metavar="N",
+        help=f"The most to list, or 0 for all. Default: {ROWS_SHOWN}, or all with --out.",
+    ),
+]
+Top = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help=f"Only the best N. Default: all, or {ROWS_SHOWN} on a terminal."),
+]
+
+
+def rows_wanted(limit: int | None, out: Path | None) -> int | None:
+    """What `--limit` means, with None for all."""
+    return ROWS_SHOWN if limit is None and out is None else limit or None
+
+
+def is_for_a_person(out: Path | None) -> bool:
+    return out is None and sys.stdout.isatty()
 
 
 def printable(text: str) -> str:

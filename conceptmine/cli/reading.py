@@ -1,17 +1,18 @@
 """The options of every command that reads logs or articles."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from conceptmine.cli.output import counted, say
+from conceptmine.cli.output import WrongUsage, counted, say
 from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from miner.clicks import ReadReport
     from miner.logs import ReadOptions
-    from miner.logs.options import DateOrder as Order
+
+Order = Literal["day-first", "month-first"]
 
 Logs = Annotated[
     list[str], typer.Argument(metavar="LOG...", help="Click logs: files, folders, or - for standard input.")
@@ -25,9 +26,10 @@ Articles = Annotated[
     ),
 ]
 Layout = Annotated[
-    str | None,
+    Literal["columns", "ubi", "search-console", "list", "orcas", "sogou"] | None,
     typer.Option(
         "--layout",
+        case_sensitive=False,
         metavar="NAME",
         help="columns, ubi, search-console, or for a log without a header: list, orcas, sogou. "
         "Default: found from the columns.",
@@ -46,10 +48,10 @@ Encoding = Annotated[
     typer.Option("--encoding", metavar="NAME", help="The encoding of text without a byte-order mark."),
 ]
 ArticlesEncoding = Annotated[
-    str, typer.Option("--articles-encoding", metavar="NAME", help="The same, for --articles.")
+    str, typer.Option("--articles-encoding", metavar="NAME", help="The encoding of --articles.")
 ]
 DateOrder = Annotated[
-    str | None,
+    Order | None,
     typer.Option(
         "--date-order", metavar="ORDER", help="day-first or month-first, for dates like 01/02/2026."
     ),
@@ -66,7 +68,7 @@ def read_options(
     layout: str | None = None,
     columns: list[str] | None = None,
     encoding: str = "utf-8",
-    date_order: str | None = None,
+    date_order: Order | None = None,
     base_url: str | None = None,
     articles_encoding: str = "utf-8",
 ) -> "ReadOptions":
@@ -76,9 +78,9 @@ def read_options(
     for column in columns or []:
         field, equals, name = column.partition("=")
         if not equals:
-            raise ConceptMineError(f"--column {column} names no field. Write it as --column query={column}")
+            raise WrongUsage(f"--column {column} names no field. Write it as --column query={column}")
         named[field.strip().lower()] = name.strip()
-    return ReadOptions(layout, named, encoding, cast("Order | None", date_order), base_url, articles_encoding)
+    return ReadOptions(layout, named, encoding, date_order, base_url, articles_encoding)
 
 
 def dropped_lines(report: "ReadReport") -> list[str]:

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from conceptmine.cli.context import library_of
-from conceptmine.cli.output import Out, counted, emit_records, say, show, show_table
+from conceptmine.cli.output import (
+    Limit,
+    Out,
+    counted,
+    emit_records,
+    is_for_a_person,
+    rows_wanted,
+    say,
+    show,
+    show_table,
+)
 from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
@@ -14,15 +24,20 @@ if TYPE_CHECKING:
     from conceptmine.library import Library
     from conceptmine.review import ReviewItem
 
-Limit = Annotated[int, typer.Option(min=1, max=100_000, help="The most to show.")]
+Search = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="Only concepts that hold all of these words.")
+]
 CHOICES = "[a]pprove, [b]lock, [r]ename NAME, [m]erge INTO, [s]kip, [u]ndo, [q]uit"
 
 
 def review(
     context: typer.Context,
-    search: Annotated[str | None, typer.Option(help="Only concepts that hold all of these words.")] = None,
-    status: Annotated[Literal["all", "published", "candidate"], typer.Option(help="Only these.")] = "all",
-    limit: Limit = 50,
+    search: Search = None,
+    status: Annotated[
+        Literal["all", "published", "candidate"],
+        typer.Option(metavar="NAME", help="published, candidate or all."),
+    ] = "all",
+    limit: Limit = None,
     ask: Annotated[
         bool | None,
         typer.Option("--ask/--list", help="Ask about each, or only list them. Default: ask on a terminal."),
@@ -31,9 +46,9 @@ def review(
 ) -> None:
     """Go through the concepts that await a verdict, the most useful first."""
     if ask is None:
-        ask = out is None and sys.stdin.isatty() and sys.stdout.isatty()
+        ask = is_for_a_person(out) and sys.stdin.isatty()
     with library_of(context) as library:
-        items = library.review(status=status, search=search, limit=limit)
+        items = library.review(status=status, search=search, limit=rows_wanted(limit, out))
         if out:
             emit_records(items, out)
         elif items and ask:
@@ -48,12 +63,12 @@ def review(
 def history(
     context: typer.Context,
     concept: Annotated[str | None, typer.Argument(help="Only decisions about this concept.")] = None,
-    limit: Limit = 50,
+    limit: Limit = None,
     out: Out = None,
 ) -> None:
     """List people's decisions, the latest first."""
     with library_of(context) as library:
-        decisions = library.decisions(concept, limit=limit)
+        decisions = library.decisions(concept, limit=rows_wanted(limit, out))
     if out:
         emit_records(decisions, out)
     elif decisions:
@@ -74,10 +89,10 @@ def undo(
         _tell_undone(library.undo(number))
 
 
-def gaps(context: typer.Context, limit: Limit = 100, out: Out = None) -> None:
-    """List content gaps: concepts with many searches, a low click rate and few articles."""
+def gaps(context: typer.Context, limit: Limit = None, out: Out = None) -> None:
+    """List content gaps: many searches, few clicks and few articles."""
     with library_of(context) as library:
-        found = library.gaps(limit=limit)
+        found = library.gaps(limit=rows_wanted(limit, out))
     if out:
         emit_records(found.gaps, out)
     elif found.gaps:

@@ -11,10 +11,15 @@ from conceptmine.cli.output import say
 def serve(
     context: typer.Context,
     host: Annotated[
-        str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1. Others need a token.")
+        str | None,
+        typer.Option(
+            metavar="HOST",
+            help="The address to listen on. Any but loopback needs a token. Default: 127.0.0.1.",
+        ),
     ] = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Default: 8000. 0 takes any free port.")
+        int | None,
+        typer.Option(min=0, max=65535, metavar="PORT", help="0 takes any free port. Default: 8000."),
     ] = None,
 ) -> None:
     """Serve the HTTP API and the web console."""

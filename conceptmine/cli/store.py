@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import counted, progress_bar, say, show_table
+from conceptmine.cli.output import WrongUsage, counted, progress_bar, say, show_table
 
 app = typer.Typer(help="Copy or back up a store.")
 
@@ -18,9 +18,9 @@ def copy(
         typer.Argument(metavar="[SOURCE] TARGET", help="Paths or URLs. The source is --store by default."),
     ],
 ) -> None:
-    """Copy a store whole to a new one, in a file or on a search server. The source may be in use."""
+    """Copy a store to a new one, in a file or on a search server. The source may be in use."""
     if len(places) > 2:
-        raise typer.BadParameter("Give a target, or a source and a target.")
+        raise WrongUsage("Give a target, or a source and a target.")
     settings = settings_of(context)
 
     from conceptmine.storage.copying import copy_store

@@ -11,7 +11,7 @@ import typer
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.index import IdField, Index, TitleField, UrlField
 from conceptmine.cli.monitoring import MetricsHost, MetricsPort
-from conceptmine.cli.output import counted, progress_bar, say
+from conceptmine.cli.output import WrongUsage, counted, progress_bar, say
 from conceptmine.cli.reading import (
     BaseUrl,
     Columns,
@@ -22,7 +22,6 @@ from conceptmine.cli.reading import (
     read_options,
     say_dropped,
 )
-from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from conceptmine.settings import Settings
@@ -116,14 +115,16 @@ def replay(
     logs: Logs,
     servers: Servers = None,
     topic: Annotated[str | None, _topic_option("It is made if it does not exist. Default: clicks.")] = None,
-    rate: Annotated[float | None, typer.Option(help="Messages a second. Default: as fast as it can.")] = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="X", help="Messages a second. Default: as fast as it can.")
+    ] = None,
     partitions: Annotated[
-        int | None, typer.Option(min=1, max=2**20, help="Of a topic that has to be made.")
+        int | None, typer.Option(min=1, max=2**20, metavar="N", help="Of a topic that has to be made.")
     ] = None,
     keyed: Annotated[bool, typer.Option("--key/--no-key", help="Key each message by its query.")] = True,
     now: Annotated[bool, typer.Option("--now", help="Date each click as it is sent.")] = False,
-    articles: Annotated[
-        bool, typer.Option("--articles", help="The files hold articles, not clicks.")
+    as_articles: Annotated[
+        bool, typer.Option("--as-articles", help="The files hold articles, not clicks.")
     ] = False,
     client_options: ClientOptions = None,
     layout: Layout = None,
@@ -133,7 +134,7 @@ def replay(
     base_url: BaseUrl = None,
 ) -> None:
     """Produce logs of any layout to a topic. A log that is sent twice counts twice."""
-    named = {"kafka_articles_topic" if articles else "kafka_topics": topic}
+    named = {"kafka_articles_topic" if as_articles else "kafka_topics": topic}
     settings = _settings(context, client_options, kafka_servers=servers, **named)
 
     from conceptmine import stream
@@ -141,7 +142,7 @@ def replay(
     with progress_bar() as progress:
         summary = stream.replay(
             logs,
-            articles=articles,
+            as_articles=as_articles,
             rate=rate,
             keyed=keyed,
             now=now,
@@ -161,7 +162,7 @@ def _settings(context: typer.Context, client_options: list[str] | None, **option
     for option in client_options or []:
         name, equals, text = option.partition("=")
         if not equals:
-            raise ConceptMineError("Write a Kafka option as NAME=VALUE, as in -X session_timeout_ms=20000")
+            raise WrongUsage("Write a Kafka option as NAME=VALUE, as in -X session_timeout_ms=20000")
         passed[name] = text
         # A password may look like a number.
         if not name.endswith(("password", "username", "_id", ".id")):

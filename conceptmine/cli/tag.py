@@ -7,9 +7,8 @@ import typer
 from conceptmine.cli import index as indexes
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.monitoring import MetricsHost, MetricsPort
-from conceptmine.cli.output import Out, counted, emit, emit_records, progress_bar, protect, say
+from conceptmine.cli.output import Out, WrongUsage, counted, emit, emit_records, progress_bar, protect, say
 from conceptmine.cli.reading import BaseUrl, Columns, Encoding, read_options, say_dropped
-from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from conceptmine.tagging import TaggingSummary
@@ -23,10 +22,10 @@ def tag(
     ] = None,
     queries: Annotated[
         list[str] | None,
-        typer.Option("--query", metavar="TEXT", help="Explain this query instead. May be repeated."),
+        typer.Option("--query", metavar="TEXT", help="Give this query's concepts instead. May be repeated."),
     ] = None,
     min_score: Annotated[
-        float | None, typer.Option(min=0, max=1, help="The least score of a tag. Default: 0.5.")
+        float | None, typer.Option(min=0, max=1, metavar="X", help="The least score of a tag. Default: 0.5.")
     ] = None,
     semantic: Annotated[
         bool, typer.Option("--semantic", help="Compare meanings too. Slower; needs the neural extra.")
@@ -69,13 +68,11 @@ def tag(
         "updated_field": updated_field,
     }
     if sum(map(bool, [articles, queries, index])) != 1:
-        raise ConceptMineError(
-            "Name either the articles to tag, an --index of them, or a --query to explain."
-        )
+        raise WrongUsage("Name either the articles to tag, an --index of them, or a --query.")
     if not index and (dry_run or watch or any(fields.values())):
-        raise ConceptMineError("--dry-run, --watch and the options that name a field go with --index.")
+        raise WrongUsage("--dry-run, --watch and the options that name a field go with --index.")
     if (watch and (dry_run or out)) or (interval is not None and not watch):
-        raise ConceptMineError("--watch goes with --interval, but with neither --dry-run nor --out.")
+        raise WrongUsage("--watch goes with --interval, but with neither --dry-run nor --out.")
     settings = settings_of(context, metrics_port=metrics_port, metrics_host=metrics_host, **fields)
     store = settings.store
     protect(out, store)
@@ -86,7 +83,7 @@ def tag(
         else:
             indexes.tag_once(settings.locate_index(index), out, dry_run=dry_run, **how)
     elif queries:
-        emit_records(tagging.explain(queries, store=store, min_score=min_score), out)
+        emit_records(tagging.understand(queries, store=store, min_score=min_score), out)
     elif articles:
         protect(out, *articles)
         options = read_options(columns=columns, encoding=encoding, base_url=base_url)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import counted, say, show
+from conceptmine.cli.output import counted, file_option, say, show
 from conceptmine.cli.reading import Columns, Encoding, read_options
 
 if TYPE_CHECKING:
     from conceptmine.taxonomy import Node
 
-app = typer.Typer(help="Show, export and import the hierarchy of topics, concepts and entities.")
+app = typer.Typer(help="Show, export and import the hierarchy.")
 
 Format = Literal["jsonl", "csv", "skos"]
 SUFFIXES: dict[Format, str] = {"jsonl": ".jsonl", "csv": ".csv", "skos": ".ttl"}
@@ -24,7 +24,10 @@ def show_taxonomy(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(help="Only the tree under this topic or concept.")] = None,
     limit: Annotated[
-        int, typer.Option(min=0, help="The concepts, and the entities, to show under each node. 0 for all.")
+        int,
+        typer.Option(
+            min=0, metavar="N", help="The most concepts, and entities, under each node, or 0 for all."
+        ),
     ] = 10,
 ) -> None:
     """Print the hierarchy as a tree, with each concept's number of articles."""
@@ -41,10 +44,14 @@ def show_taxonomy(
 def export(
     context: typer.Context,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="A name that ends in .jsonl, .csv, or .ttl for SKOS.")
+        Path | None,
+        file_option(
+            "--out", "-o", help="Write the edges there: CSV, TSV or SKOS (.ttl) by its name, else JSON Lines."
+        ),
     ] = None,
     form: Annotated[
-        Format | None, typer.Option("--format", help="Default: by the name of --out, else jsonl.")
+        Format | None,
+        typer.Option("--format", metavar="NAME", help="jsonl, csv or skos. Default: by the name of --out."),
     ] = None,
 ) -> None:
     """Write every edge, with its score and evidence."""

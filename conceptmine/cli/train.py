@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from conceptmine.cli.context import settings_of
-from conceptmine.cli.output import Out, counted, emit_records, progress_bar, protect, say, show_table
+from conceptmine.cli.output import (
+    Out,
+    WrongUsage,
+    counted,
+    emit_records,
+    progress_bar,
+    protect,
+    say,
+    show_table,
+)
 from conceptmine.cli.reading import Columns, Encoding, read_options
 
 LABELS_HELP = "Rows of {query, titles, concept}. A null or blank concept means that the query holds none."
@@ -20,9 +29,9 @@ def train(
     columns: Columns = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Adapt the miner to your stored queries and labels, and mine the queries again."""
+    """Adapt the miner to your queries, decisions and labels. The stored queries are then mined again."""
     if rollback and labels is not None:
-        raise typer.BadParameter("Pass --labels or --rollback, not both.")
+        raise WrongUsage("Pass --labels or --rollback, not both.")
     store = settings_of(context).store
 
     from conceptmine import training
@@ -54,7 +63,7 @@ def evaluate(
     columns: Columns = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Score the store's model on labels: the whole, and each method alone."""
+    """Score the miner on labels, whole and method by method."""
     protect(out, labels)
 
     from conceptmine import training

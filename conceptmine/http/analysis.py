@@ -11,7 +11,7 @@ from conceptmine.http import bodies
 from conceptmine.http.errors import wrong_field
 from conceptmine.http.replies import Reply, answers
 from conceptmine.http.service import CurrentService, LoadedEngine, loaded_engine
-from conceptmine.rewriting import Rewrite
+from conceptmine.rewriting import Rewrite, fields_to_search
 from miner.logs.cleaning import MAX_QUERY_CHARACTERS
 from tagger.tags import ArticleTags, QueryMeaning
 
@@ -78,6 +78,8 @@ def understand_many(body: bodies.QueriesBody, engine: LoadedEngine) -> Reply:
 async def rewrite(body: bodies.RewriteBody, engine: LoadedEngine, service: CurrentService) -> Reply:
     """A search that also finds the entities of the query's concept, and boosts its articles."""
     options = body.model_dump() | {"tags_field": body.tags_field or service.settings.tags_field}
+    if "fields" not in body.model_fields_set:
+        options["fields"] = fields_to_search(service.settings.title_field, service.settings.text_field)
     return Reply(engine.rewrite(**options))
 
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
 
@@ -16,9 +17,9 @@ from conceptmine.http.service import Service
 from conceptmine.settings import Settings, load_settings
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None, **named: Any) -> FastAPI:
     """The API and the console. The library loads in the background from the moment that it is served."""
-    settings = settings or load_settings()
+    settings = settings or load_settings(**named)
     service = Service(settings)
 
     @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -16,9 +17,14 @@ SHUTDOWN_SECONDS = 20
 KEEP_ALIVE_SECONDS = 75
 
 
-def serve(settings: Settings | None = None, *, announce: Callable[[str], None] = lambda url: None) -> None:
-    """Serve until SIGINT or SIGTERM. `announce` is told the address once the port is open."""
-    settings = settings or load_settings()
+def serve(
+    settings: Settings | None = None, *, announce: Callable[[str], None] = lambda url: None, **named: Any
+) -> None:
+    """Serve until SIGINT or SIGTERM. `announce` is told the address once the port is open.
+
+    Any setting may be `named`, such as `store` or `port`.
+    """
+    settings = settings or load_settings(**named)
     run(create_app(settings), settings, announce)
 
 

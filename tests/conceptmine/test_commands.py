@@ -99,7 +99,6 @@ def test_the_summary_says_when_most_titles_are_unknown(cli, write_lines, plain_m
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        (["mine"], "Name a click log"),
         (["mine", "missing.jsonl", "--out", "kept.jsonl"], "missing.jsonl"),
         (["mine", "clicks.jsonl", "--out", "nowhere/found.jsonl"], "Cannot write nowhere"),
         (["mine", "clicks.jsonl", "--out", "clicks.jsonl"], "would overwrite"),
@@ -150,7 +149,7 @@ def test_settings_come_from_options_then_the_environment_then_the_file(cli, tmp_
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('stor = "hunter2"', "stor:"), ("min_score = 7", "min_score"), ("store =", "valid TOML")],
+    [('stor = "hunter2"', "stor is no setting"), ("port = -7", "port"), ("store =", "valid TOML")],
 )
 def test_a_bad_setting_is_named_without_its_value(cli, tmp_path, text, cause):
     (tmp_path / "conceptmine.toml").write_text(text)

@@ -69,7 +69,7 @@ def test_the_command_lists_trends_and_a_concept_has_counts_by_day(plain_miner, c
     (trend,) = map(json.loads, cli("concepts", "list", "--trending", "--out", "-").out.splitlines())
     assert (trend["concept"], trend["recent"], trend["expected"]) == ("new year films", 50, 0)
     with Library("conceptmine.db") as library:
-        days = [(counts.day, counts.audience) for counts in library.history("new year films")]
+        days = [(counts.day, counts.audience) for counts in library.counts_by_day("new year films")]
     assert days == [(date(2026, 3, 28), 25), (date(2026, 3, 29), 25)]
 
 

@@ -99,7 +99,7 @@ def test_themes_propose_topics_that_the_tagger_then_gives(run, tmp_path):
     members = pl.read_ndjson("themes.jsonl")["members"].to_list()
     assert sorted(map(sorted, members)) == sorted(map(sorted, FIELDS))
     assert members[0][0] in (tmp_path / "themes.svg").read_text()
-    assert "exists" in run("discover themes --propose rules.txt", status=2)
+    assert "exists" in run("discover themes --propose rules.txt", status=1)
 
     assert "100.0% of" in run("discover topics articles.jsonl --rules rules.txt --save")
     (tmp_path / "new.jsonl").write_text(json.dumps({"title": "Cheese and pepper sauce"}))

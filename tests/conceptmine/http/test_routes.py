@@ -171,3 +171,14 @@ def test_while_the_store_is_down_it_is_alive_but_not_ready(start, searched, monk
         assert client.get("/v1/concepts").headers["Retry-After"]
         assert understood(client, "kids robes") == ["kids robes"]
     wait_for(lambda: client.get("/readyz").status_code == 200)
+
+
+def test_a_rewritten_query_searches_the_fields_that_the_settings_name(start):
+    client = start(title_field="name", text_field="description, features")
+
+    def fields(**options):
+        reply = client.post("/v1/rewrite", json={"query": "oak desks", **options}).json()
+        return reply["elasticsearch"]["query"]["multi_match"]["fields"]
+
+    assert fields() == ["name", "description", "features"]
+    assert fields(fields=["title^2"]) == ["title^2"]

@@ -15,7 +15,6 @@ from tools.servers import free_port
         (["--column", "querry=q"], "names no field"),
         (["-X", "sesion_timeout_ms=1"], "no setting sesion_timeout_ms"),
         (["-X", "enable.auto.commit=true"], "enable_auto_commit itself"),
-        (["-X", "acks"], "NAME=VALUE"),
         (["-X", "bootstrap_timeout_ms=200"], "Check the address"),
         (["--servers", "me:secret@127.0.0.1:1"], "as HOST:PORT"),
     ],

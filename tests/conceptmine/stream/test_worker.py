@@ -301,7 +301,7 @@ def test_a_message_that_is_too_large_is_reported_and_holds_up_no_other(topic, ad
     admin.create_topics({small: {"configs": {"max.message.bytes": "2000"}}}, wait_for_metadata=True)
     articles = [{"id": size, "title": "A", "text": "a" * size} for size in (10, 5_000, 1_500_000, 20)]
     with pytest.raises(ConceptMineError, match="2 of 4 messages were too large"):
-        replay(articles, articles=True, kafka_servers=topic.servers, kafka_articles_topic=small)
+        replay(articles, as_articles=True, kafka_servers=topic.servers, kafka_articles_topic=small)
     place = TopicPartition(small, 0)
     assert admin.list_partition_offsets({place: OffsetSpec.LATEST})[place].offset == 2
 

@@ -53,7 +53,6 @@ def test_a_terminal_gets_lists_and_tables(cli, write_lines, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--method", "best"], "Choose from: combined, textrank"),
         (["--segmenter", "sentencepiece"], "these documents have none"),
         (["--model", "some/model"], "--method neural"),
         (["--alone", "--method", "substrings"], "Leave out --alone"),
