@@ -22,7 +22,8 @@ def read_texts(inputs: Inputs, options: ReadOptions | None) -> pl.DataFrame:
             body = pl.when(pl.col("text") != "").then("text").otherwise("title")
             rows = read_articles(given, options).with_columns(text=body)
         parts.append(rows.select(name for name in TEXTS if name in rows.columns))
-    texts = pl.concat(parts, how="diagonal").with_columns(pl.col("text").str.replace_all(r"\r\n?", "\n"))
+    texts = pl.concat(parts, how="diagonal").with_columns(_evenly_spaced(pl.col("text")))
+    texts = texts.filter(pl.col("text") != "")
     if texts.is_empty():
         raise ConceptMineError("There is no text to read. Name a file of articles, or a .txt file.")
     return texts
@@ -44,3 +45,9 @@ def plain_lines(given: Input, options: ReadOptions | None) -> pl.DataFrame | Non
     if "\t" in rows["text"][0]:
         return None
     return rows.select("text", id=pl.format("{}:{}", pl.lit(name), "line"))
+
+
+def _evenly_spaced(text: pl.Expr) -> pl.Expr:
+    """One kind of line break, and one space for any run of other spaces and control characters."""
+    lines = text.str.replace_all(r"\r\n?", "\n")
+    return lines.str.replace_all(r"[[\s\p{Cc}]--\n]+", " ").str.strip_chars()

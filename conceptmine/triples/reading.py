@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -82,7 +83,7 @@ def groups_in(rows: pl.DataFrame) -> list[Group]:
 def _texts_of(row: Mapping[str, Any]) -> list[str]:
     # `texts` is read from a column named `text` too, but is then cut at its line breaks.
     is_one_text = row["text"] and not row["text"].startswith('["')
-    return [" ".join(text.split()) for text in ([row["text"]] if is_one_text else row["texts"] or [])]
+    return [_plain(text) for text in ([row["text"]] if is_one_text else row["texts"] or [])]
 
 
 def _triples_of(row: Mapping[str, Any]) -> Iterator[object]:
@@ -111,9 +112,13 @@ def _checked(item: object, place: str) -> Triple:
     parts = [item.get(name) for name in Triple._fields] if isinstance(item, Mapping) else item
     if not isinstance(parts, list | tuple) or not all(isinstance(part, str | int | float) for part in parts):
         parts = []
-    names = [" ".join(str(part).split()) for part in parts]
+    names = [_plain(str(part)) for part in parts]
     if len(names) != len(Triple._fields) or not all(names):
         raise ConceptMineError(f"{place} needs whole triples: {FORMS}.")
     if max(map(len, names)) > MAX_TITLE_CHARACTERS:
         raise ConceptMineError(f"{place}: a part of a triple is over {MAX_TITLE_CHARACTERS:,} characters.")
     return Triple(*names)
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f]+", " ", text).strip()

@@ -68,9 +68,12 @@ class Decoding:
         require_at_least(2, beams=self.beams)
         require_at_least(0, seed=self.seed)
         require_within(1, top_p=self.top_p)
-        require_within(
-            LARGEST_FACTOR, temperature=self.temperature, repetition_penalty=self.repetition_penalty
-        )
+        for name, factor in (
+            ("temperature", self.temperature),
+            ("repetition-penalty", self.repetition_penalty),
+        ):
+            if factor is not None and not 1 / LARGEST_FACTOR <= factor <= LARGEST_FACTOR:
+                raise ConceptMineError(f"--{name} is from {1 / LARGEST_FACTOR} to {LARGEST_FACTOR}.")
         if not abs(self.length_penalty or 0) <= LARGEST_FACTOR:
             raise ConceptMineError(f"--length-penalty is from -{LARGEST_FACTOR} to {LARGEST_FACTOR}.")
 
@@ -81,4 +84,6 @@ class Decoding:
     def of_method(self) -> dict[str, float]:
         """The method's own settings, as given or by default."""
         defaults = METHOD_DEFAULTS[self.method]
-        return defaults | {name: value for name in defaults if (value := getattr(self, name)) is not None}
+        given = {name: value for name in defaults if (value := getattr(self, name)) is not None}
+        # transformers refuses a temperature of 2 that is not written 2.0.
+        return defaults | {name: type(defaults[name])(value) for name, value in given.items()}

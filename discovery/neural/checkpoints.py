@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from transformers.utils import logging
 
-from discovery.neural.folders import CHECKPOINT, damaged, drafts_in
+from discovery.neural.folders import CARD, CHECKPOINT, damaged, drafts_in
 
 # What transformers raises for files that are missing, cut off or of another model.
 LOAD_ERRORS = (OSError, ValueError, RuntimeError, SafetensorError)
@@ -65,6 +65,8 @@ def publish(folder: Path, *savers: Callable[[Path], object]) -> None:
         for save in savers:
             save(drafts)
     for draft in list(drafts.iterdir()):
+        # safetensors writes for the owner only, and a service that runs as another user must read it too.
+        draft.chmod((folder / CARD).stat().st_mode)
         draft.replace(folder / draft.name)
 
 

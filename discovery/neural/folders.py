@@ -13,7 +13,7 @@ CARD = "conceptmine.json"
 CHECKPOINT = "checkpoint.safetensors"
 LOCK = ".training.lock"
 # Files are written here first, and moved up when they are whole.
-DRAFTS = ".drafts"
+DRAFTS = ".training.drafts"
 
 Kind = Literal["generate", "triples"]
 TRAINING_COMMANDS: dict[Kind, str] = {

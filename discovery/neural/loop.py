@@ -91,11 +91,15 @@ def fit(
 def _claimed(folder: Path, card: Card) -> Iterator[Card]:
     # Asked twice: first so that no lock is left among a stranger's files, then because time has passed.
     progress_in(folder, card)
-    folder.mkdir(parents=True, exist_ok=True)
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / LOCK).acquire(timeout=0)
     except Timeout:
         raise ConceptMineError(f"Another run is training the model in {folder}. Wait for it.") from None
+    except OSError as error:
+        raise ConceptMineError(
+            f"Cannot write {folder}: {error.strerror}. Name another with --model."
+        ) from error
     with lock:
         shutil.rmtree(folder / DRAFTS, ignore_errors=True)
         try:
