@@ -30,8 +30,14 @@ class Failures(logging.Handler):
             )
         if "ALERT" in causes and "CERTIFICATE" in causes:
             return "It wants a client certificate that it trusts. Check CONCEPTMINE_KAFKA_CERT_FILE."
-        last = self._causes[-1].rstrip(".") if self._causes else "No answer"
-        return f"{last}. Check the address, and that the broker speaks {protocol} there."
+        first = self._causes[0].rstrip(".") if self._causes else "No answer"
+        advice = f"{first}. Check the address, and that the broker speaks {protocol} there."
+        # A broker hangs up as it refuses, and the client may then miss the refusal.
+        if protocol.startswith("SASL"):
+            return f"{advice} If so, check the password of {user} by {mechanism}."
+        if protocol == "SSL":
+            return f"{advice} If so, it may want a password, or a CONCEPTMINE_KAFKA_CERT_FILE that it trusts."
+        return advice
 
 
 @contextmanager

@@ -89,10 +89,10 @@ def test_each_way_of_being_kept_out_is_explained_without_a_secret(guarded, use, 
         return run.out + run.err
 
     use(username=PLAIN_USER, password="wrong-guess")
-    assert "did not accept the password of plain" in told()
-    assert "did not accept the password of plain" in told("stream", "run", "-X", "bootstrap_timeout_ms=1500")
+    assert "the password of plain by PLAIN" in told()
+    assert "the password of plain by PLAIN" in told("stream", "run", "-X", "bootstrap_timeout_ms=1500")
     use(sasl_mechanism="SCRAM-SHA-256")
-    assert "did not accept the password of plain by SCRAM-SHA-256" in told()
+    assert "the password of plain by SCRAM-SHA-256" in told()
 
     trustme.CA().cert_pem.write_to_path("stranger.pem")
     use(password=guarded.password, ca_file="stranger.pem")
