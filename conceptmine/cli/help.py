@@ -3,7 +3,7 @@
 typer's own wording shows Python's types, such as `<list[str]>`, and cuts a command's summary short.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from typer.core import TyperCommand, TyperGroup
 
@@ -11,7 +11,8 @@ Row = tuple[str, str]
 HELP = ("-h, --help", "Show this message.")
 
 # typer's context and formatter have no public types.
-Context = Formatter = Any
+Context: TypeAlias = Any
+Formatter: TypeAlias = Any
 
 
 def summary(command: TyperCommand | TyperGroup) -> str:
