@@ -78,10 +78,6 @@ class Classifier:
             total += np.bincount(bag.row, weights.take(bag.code, mode="clip"), len(total))
         return total
 
-    def probability(self, features: Features) -> Doubles:
-        odds: Doubles = np.exp(np.clip(self.log_odds(features), -30, 30))
-        return odds / (1 + odds)
-
     def corrected(self, trust: float, correction: "Classifier") -> "Classifier":
         """The classifier whose log-odds are `trust` times these, plus the correction's."""
 
@@ -97,6 +93,11 @@ class Classifier:
             bags=tuple(map(add, self.bags, correction.bags)),
             bias=self.bias * trust + correction.bias,
         )
+
+
+def probability(log_odds: Doubles) -> Doubles:
+    odds: Doubles = np.exp(np.clip(log_odds, -30, 30))
+    return odds / (1 + odds)
 
 
 def fit_classifier(
@@ -164,7 +165,7 @@ def _fit_networks(numbers: Floats, right: Bools, weight: Doubles) -> tuple[Float
 def _anchors() -> tuple[Doubles, Bools, Doubles]:
     """Rows that have only the base's log-odds, and are right just as often as those say."""
     log_odds = np.linspace(-5, 5, 11)
-    chance = 1 / (1 + np.exp(-log_odds))
+    chance = probability(log_odds)
     weight = np.append(chance, 1 - chance) * ANCHOR_ROWS / len(log_odds)
     return np.tile(log_odds, 2), np.repeat([True, False], len(log_odds)), weight
 

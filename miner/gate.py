@@ -34,7 +34,7 @@ def gate_features(batch: QueryBatch, best: Spans, numbers: Floats, hints: WordHi
     typed = np.arange(tokens.bounds[batch.size])
     typed_row = tokens.text[typed]
     previous_kind = np.where(typed > tokens.bounds[typed_row], kind[typed - 1], 0)
-    last, head = core.stop - 1, _heads(batch)
+    last, head = core.stop - 1, head_tokens(batch)
     echo = echoes(batch)
     has_two = last > core.first
     last_unit = batch.vocabulary.units[batch.vocabulary.unit_bounds[tokens.word[last] + 1] - 1]
@@ -64,7 +64,7 @@ def hinted_tokens(batch: QueryBatch) -> list[tuple[Ints, Ints]]:
     """Queries and their tokens in each place that has hints: anywhere in the core, its head, its end."""
     rows, lengths = np.arange(batch.size), batch.core.stop - batch.core.first
     anywhere = owners(lengths), ranges(batch.core.first, lengths)
-    return [anywhere, (rows, _heads(batch)), (rows, batch.core.stop - 1)]
+    return [anywhere, (rows, head_tokens(batch)), (rows, batch.core.stop - 1)]
 
 
 def _hints(batch: QueryBatch, hints: WordHints) -> list[Column]:
@@ -82,7 +82,7 @@ def _hints(batch: QueryBatch, hints: WordHints) -> list[Column]:
     return [*sums, np.sum(sums, axis=0) / 2, *unknown, stray, stray & (batch.title_counts > 0)]
 
 
-def _heads(batch: QueryBatch) -> Ints:
+def head_tokens(batch: QueryBatch) -> Ints:
     """The last word of each core, or the one before its first link: `toys` in `toys for toddlers`."""
     head = batch.core.stop - 1
     lengths = np.maximum(head - batch.core.first - 1, 0)

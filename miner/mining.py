@@ -9,7 +9,7 @@ import polars as pl
 from miner.arrays import Bools, Ints, best_of_each, owners, ranges
 from miner.batch import QueryBatch, Spans, analyse
 from miner.candidates import ALIGNMENT, METHODS, PATTERN, Candidates, label, merge, propose
-from miner.classifier import Doubles
+from miner.classifier import Doubles, probability
 from miner.cleaning import clean, normalise
 from miner.features import candidate_features
 from miner.gate import gate_features
@@ -107,17 +107,20 @@ def choose(rows: pl.DataFrame, model: MinerModel) -> tuple[QueryBatch, Candidate
     if weights is None:
         candidates = merge(batch, propose(batch))
         return batch, candidates, *_choose_by_rule(candidates)
+    candidates, best, fit, holds = judge(batch, weights)
+    score = probability(holds + weights.heads.bonuses(batch)) * np.minimum(fit / SURE_OF_CANDIDATE, 1)
+    return batch, candidates, best, score * _well_formed(batch, candidates.take(best))
+
+
+def judge(batch: QueryBatch, weights: LanguageModel) -> tuple[Candidates, Ints, Doubles, Doubles]:
+    """The candidates, and for each query its best, the chance that this is the right one, and the
+    log-odds that the query holds a concept at all."""
     candidates = merge(batch, [*propose(batch), *label(batch, weights.query_crf, weights.title_crf)])
-    return batch, candidates, *_filter(batch, candidates, weights)
-
-
-def _filter(batch: QueryBatch, candidates: Candidates, weights: LanguageModel) -> tuple[Ints, Doubles]:
     features = candidate_features(batch, candidates)
-    fit = weights.ranker.probability(features)
+    fit = probability(weights.ranker.log_odds(features))
     best = best_of_each(candidates.query, fit)
-    chosen = candidates.take(best)
-    holds = weights.gate.probability(gate_features(batch, chosen, features.numbers[best], weights.hints))
-    return best, holds * np.minimum(fit[best] / SURE_OF_CANDIDATE, 1) * _well_formed(batch, chosen)
+    gate_input = gate_features(batch, candidates.take(best), features.numbers[best], weights.hints)
+    return candidates, best, fit[best], weights.gate.log_odds(gate_input)
 
 
 def _well_formed(batch: QueryBatch, spans: Spans) -> Doubles:

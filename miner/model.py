@@ -14,6 +14,7 @@ from miner.classifier import Classifier
 from miner.crf import Crf
 from miner.errors import ConceptMineError
 from miner.gate import WordHints
+from miner.heads import Heads
 from miner.languages import SUPPORTED, word_lists
 from miner.patterns import Pattern
 from miner.spelling import Spellings
@@ -34,6 +35,7 @@ class LanguageModel:
     """The filter's first decision: which candidate is it?"""
     gate: Classifier
     """Its second: does the query hold a concept at all?"""
+    heads: Heads = field(default_factory=Heads)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Adapt a model to the user's traffic and labels, and judge it on labels that it has not seen."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from itertools import product
 
 import msgspec
 import polars as pl
@@ -11,8 +13,9 @@ from miner.adaptation import refresh, sample
 from miner.candidates import ALIGNMENT, PATTERN, merge, propose
 from miner.evaluation import accuracy
 from miner.fitting import MIN_EXAMPLES, extend_words, fit_crfs, fit_language
+from miner.heads import Heads, learn_heads
 from miner.languages import SUPPORTED
-from miner.mining import prepare, read, spell
+from miner.mining import judge, prepare, read, spell
 from miner.model import Label, LanguageModel, MinerModel, shipped_model
 from miner.queries import QUERIES, top_titles
 from miner.text import query_key
@@ -30,6 +33,9 @@ MAX_HELD_OUT = 2000
 MAX_UNLABELLED_SHARE = 0.15
 AGREEMENTS_FOR_HALF_SHARE = 500
 
+# New weights for a language, and the words that tell the user of them.
+_Lesson = tuple[LanguageModel, str]
+
 
 @dataclass(frozen=True)
 class Training:
@@ -43,27 +49,54 @@ class Training:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _Judges:
+    own: pl.DataFrame
+    bundled: pl.DataFrame
+
+    @classmethod
+    def of(cls, model: MinerModel) -> "_Judges":
+        bundled = BUNDLED_LABELS.read_bytes() if len(model.held_out) < MIN_HELD_OUT else b""
+        return cls(
+            label_frame(model.held_out), label_frame(msgspec.json.Decoder(Label).decode_lines(bundled))
+        )
+
+    def score(self, model: MinerModel) -> float:
+        # A log's heads say nothing of other traffic, so the bundled labels cannot judge them.
+        general = {language: replace(each, heads=Heads()) for language, each in model.languages.items()}
+        trials = [(model, self.own), (replace(model, languages=general), self.bundled)]
+        right = sum(round(accuracy(judged, labels) * len(labels)) for judged, labels in trials if len(labels))
+        return right / (len(self.own) + len(self.bundled))
+
+
 def train(model: MinerModel, queries: pl.DataFrame, labels: pl.DataFrame | None = None) -> Training:
     """Learn from stored rows of `query`, `titles` and `searches`, and from labelled ones if there are any."""
     notes: list[str] = []
     trained = refresh(model, queries) if len(queries) else model
+    rows = prepare(sample(queries).sort("query"), trained)
     if labels is None:
         notes.append(
             f"Bootstrapping found {len(trained.learned_patterns)} patterns in {len(queries):,} queries."
         )
-        trained = _learn_from_agreement(trained, sample(queries), notes)
     else:
         trained = _learn_from_labels(trained, with_top_titles(labels), notes)
 
-    judges = label_frame(trained.held_out)
-    if len(judges) < MIN_HELD_OUT:
-        bundled = msgspec.json.Decoder(Label).decode_lines(BUNDLED_LABELS.read_bytes())
-        notes.append(
-            f"With {len(judges)} held-out labels of yours, the {len(bundled)} bundled ones judge the model."
-        )
-        judges = pl.concat([judges, label_frame(tuple(bundled))])
-    before, after = accuracy(model, judges), accuracy(trained, judges)
-    return Training(trained, after >= before, before, after, len(judges), notes)
+    judges = _Judges.of(trained)
+    lessons = [_learn_from_agreement, _learn_heads] if labels is None else [_learn_heads]
+    for (language, name), lesson in product(SUPPORTED.items(), lessons):
+        examples = rows.filter(language=language)
+        if len(examples) and (learned := lesson(examples, trained, trained.languages[language])):
+            weights, note = learned
+            candidate = replace(trained, languages={**trained.languages, language: weights})
+            is_worse = judges.score(candidate) < judges.score(trained)
+            notes.append(f"{name.title()}: {note}." + " That scored worse, so it was undone." * is_worse)
+            trained = trained if is_worse else candidate
+
+    own, bundled = len(judges.own), len(judges.bundled)
+    if bundled:
+        notes.append(f"With {own} held-out labels of yours, the {bundled} bundled ones judge the model.")
+    before, after = judges.score(model), judges.score(trained)
+    return Training(trained, after >= before, before, after, own + bundled, notes)
 
 
 def is_held_out(queries: pl.Series) -> pl.Series:
@@ -105,16 +138,20 @@ def _learn_from_labels(model: MinerModel, labels: pl.DataFrame, notes: list[str]
     return replace(model, languages=languages, held_out=held_out)
 
 
-def _learn_from_agreement(model: MinerModel, queries: pl.DataFrame, notes: list[str]) -> MinerModel:
-    rows = prepare(queries.sort("query"), model)
-    languages = dict(model.languages)
-    for language, name in SUPPORTED.items():
-        examples = rows.filter(language=language)
-        agreed = _agreements(examples, model) if len(examples) else examples
-        if len(agreed) >= MIN_EXAMPLES:
-            languages[language] = _retrain_crfs(agreed, model, languages[language])
-            notes.append(f"{name.title()}: trained the CRFs on {len(agreed):,} agreed concepts.")
-    return replace(model, languages=languages)
+def _learn_heads(rows: pl.DataFrame, model: MinerModel, current: LanguageModel) -> _Lesson | None:
+    batch = read(rows, model, current.words)
+    *_, log_odds = judge(batch, current)
+    heads = learn_heads(batch, log_odds)
+    if heads == current.heads:
+        return None
+    return replace(current, heads=heads), f"learned {len(heads.words):,} words for kinds of thing"
+
+
+def _learn_from_agreement(rows: pl.DataFrame, model: MinerModel, current: LanguageModel) -> _Lesson | None:
+    agreed = _agreements(rows, model)
+    if len(agreed) < MIN_EXAMPLES:
+        return None
+    return _retrain_crfs(agreed, model, current), f"trained the CRFs on {len(agreed):,} agreed concepts"
 
 
 def _agreements(rows: pl.DataFrame, model: MinerModel) -> pl.DataFrame:
@@ -132,6 +169,6 @@ def _retrain_crfs(agreed: pl.DataFrame, model: MinerModel, current: LanguageMode
     return replace(current, words=words, query_crf=query_crf, title_crf=title_crf)
 
 
-def label_frame(labels: tuple[Label, ...]) -> pl.DataFrame:
+def label_frame(labels: Iterable[Label]) -> pl.DataFrame:
     rows = [(label.query, list(label.titles), label.concept) for label in labels]
     return pl.DataFrame(rows, schema=LABELS, orient="row")

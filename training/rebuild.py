@@ -1,6 +1,6 @@
 """Rebuild the shipped miner model.
 
-    python training/rebuild.py SHARED
+    python -m training.rebuild SHARED
 
 SHARED is the folder of public data. training/README.md says what the model learns from.
 """
@@ -10,16 +10,16 @@ import sys
 from pathlib import Path
 
 import polars as pl
-from hints import fit_hints
 
 from miner.adaptation import refresh
 from miner.fitting import fit_language
 from miner.languages import SUPPORTED
 from miner.mining import prepare
-from miner.model import SHIPPED, MinerModel
+from miner.model import SHIPPED, LanguageModel, MinerModel
 from miner.queries import top_titles
 from miner.text import fold
 from miner.training import LABELS, is_held_out, with_top_titles
+from training.hints import fit_hints
 
 HERE = Path(__file__).parent
 LOGS = {"web-en": "web-en.queries.txt", "web-zh": "web-zh.clicks.jsonl", "shop-en": "shop-en.clicks.jsonl"}
@@ -81,16 +81,18 @@ def examples(shared: Path) -> pl.DataFrame:
     )
 
 
-def main(shared: Path) -> None:
-    rows = examples(shared)
+def fit(rows: pl.DataFrame, language: str) -> LanguageModel:
+    rows = rows.filter(language=language)
     # Many logs have no titles, so the shop's and the written rows are also seen without theirs.
     untitled = rows.filter(pl.col("source").is_in(["shop-en", "written"]))
     untitled = untitled.with_columns(pl.col("titles").list.head(0), weight=UNTITLED_WEIGHT)
-    languages = {}
-    for language in SUPPORTED:
-        own = pl.concat([rows, untitled]).filter(language=language)
-        languages[language] = fit_language(own, UNTRAINED, fit_hints(rows.filter(language=language)), None)
-    size = Path(str(SHIPPED)).write_bytes(MinerModel(languages).to_bytes())
+    return fit_language(pl.concat([rows, untitled]), UNTRAINED, fit_hints(rows), None)
+
+
+def main(shared: Path) -> None:
+    rows = examples(shared)
+    model = MinerModel({language: fit(rows, language) for language in SUPPORTED})
+    size = Path(str(SHIPPED)).write_bytes(model.to_bytes())
     print(f"Learned from {len(rows):,} queries. The model has {size:,} bytes.")
 
 

@@ -1,9 +1,11 @@
 from itertools import product
 
+import numpy as np
 import polars as pl
 import pytest
 
 from miner.evaluation import evaluate
+from miner.heads import prior_shift
 from miner.mining import THRESHOLD, mine
 from miner.model import MinerModel, shipped_model
 from miner.queries import QUERIES
@@ -105,3 +107,48 @@ def test_each_method_is_scored_alone():
     )
     assert (scores["alignment"].exact_match, scores["alignment"].precision) == (0.5, 0.5)
     assert scores["conceptmine"].exact_match == 1
+
+
+def shop_log(things, titled=True):
+    makers = ["moen", "delta", "kohler", "ryobi", "acme", "zinus"]
+    queries = [f"{maker} {thing}" for maker in makers for thing in things]
+    rows = [(query, [f"{query.title()} in White"] if titled else [], 1) for query in queries]
+    return pl.DataFrame(rows, {**QUERIES, "searches": pl.Int64}, orient="row")
+
+
+COMMON_THINGS = [
+    f"{kind} {thing}"
+    for kind in ["kitchen", "outdoor", "steel", "wooden", "folding", "small"]
+    for thing in ["tables", "chairs", "shelves", "lamps", "benches", "carts"]
+]
+
+
+def test_without_labels_it_learns_a_shops_own_words_for_things():
+    log = shop_log([*COMMON_THINGS, "kitchen zorblat", "zorblat"])
+    training = train(shipped_model(), log)
+    heads = training.model.languages["en"].heads
+    assert training.accepted
+    assert set(heads.words) == {"table", "chair", "shelf", "lamp", "bench", "cart", "zorblat"}
+
+    asked = pl.DataFrame(
+        [("hp zorblat", ["HP Zorblat"]), ("hp vexmor", ["HP Vexmor"])], QUERIES, orient="row"
+    )
+    stored = MinerModel.from_bytes(training.model.to_bytes())
+    before, after = mine(asked, shipped_model())["score"], mine(asked, stored)["score"]
+    assert after[0] > before[0] + 0.2
+    assert after[1] == before[1]
+
+
+def test_a_log_of_few_concepts_or_no_titles_teaches_no_words_for_things():
+    questions = shop_log(COMMON_THINGS).with_columns(query="how do i fix my " + pl.col("query"))
+    for log in (questions, shop_log(COMMON_THINGS, titled=False)):
+        assert train(shipped_model(), log).model.languages["en"].heads.words == ()
+
+
+@pytest.mark.parametrize("share", [0.1, 1 / 3, 0.8])
+def test_the_share_of_concepts_is_recovered_from_a_filter_that_expects_a_third(share):
+    chance = np.random.default_rng(0)
+    # With classes at +1 and -1 and unit spread, a sign x has the likelihood ratio exp(2x).
+    signs = chance.normal(np.where(chance.random(20_000) < share, 1, -1))
+    expected = np.log(share / (1 - share) * 2)
+    assert prior_shift(2 * signs + np.log(1 / 2)) == pytest.approx(expected, abs=0.1)
