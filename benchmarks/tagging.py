@@ -28,7 +28,7 @@ from mining_speed import report, run
 import conceptmine
 from conceptmine.storage import open_store
 from miner.logs import read_articles
-from streaming.snapshot import make_tagger
+from streaming.snapshot import METHOD, make_tagger
 
 JUDGEMENTS = Path(__file__).parent / "judgements"
 JUDGED = 200
@@ -192,7 +192,7 @@ def speed(data: Path, scratch: Path, semantic: bool) -> None:
             library.import_concepts(large_library(data, articles))
             print(f"{library.count():,} concepts")
     command = "-m", "conceptmine", "--store", store, "tag"
-    if not (learned := scratch / "learned").exists():
+    if not (learned := scratch / f"learned-{METHOD}").exists():
         report(f"{len(copies):,} articles, learning the library too", run(*command, path))
         learned.touch()
     # The memory is that of the larger process. A partner, if there is one, needs less besides.

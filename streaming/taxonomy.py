@@ -12,13 +12,13 @@ from streaming.articles import scan_tags
 from streaming.concepts import CONCEPTS, STRINGS
 from streaming.heads import refresh_heads
 from streaming.imported_edges import read_edges
+from streaming.parents import parents_of
 from streaming.publishing import SERVED
 from streaming.snapshot import load_snapshot
-from streaming.store import Store, Where
+from streaming.store import Store, Where, read_all
 from tagger.allocation import without_cycle_collection
-from tagger.hierarchy import MIN_TOPIC_SHARE, find_parents
+from tagger.hierarchy import MIN_TOPIC_SHARE
 from tagger.membership import AS_FOCUS
-from tagger.phrases import name_of
 from tagger.tags import TAGS
 
 # The ids of this many articles are kept as an edge's evidence.
@@ -61,21 +61,22 @@ class Taxonomy:
 @without_cycle_collection()
 def read_concepts(store: Store) -> Concepts:
     refresh_heads(store)
-    store.catch_up(CONCEPTS)
-    batches = [CONCEPTS.empty(), *store.scan(CONCEPTS, [Where("status", "in", list(SERVED))])]
-    records = pl.concat(batch.select("key", "concept", "audience", "merged") for batch in batches).sort("key")
+    fields = CONCEPTS.only("status", "concept", "audience", "merged")
+    records = read_all(store, fields, [Where("status", "in", list(SERVED))]).sort("key")
     roots = records.select(pl.concat_list("key", "merged"), root="key").explode("key").unique("key")
     imported = read_edges(store, roots)
 
-    ids = records["key"].to_list()
-    numbers = {id_: number for number, id_ in enumerate(ids)}
+    ids = records["key"]
+    numbers = {id_: number for number, id_ in enumerate(ids.to_list())}
     given = imported.filter(pl.col("kind") == "broader").select("concept_id", "other").iter_rows()
-    names = [name_of(name) for name in records["concept"]]
-    parents = find_parents(names, [(numbers[child], numbers[parent]) for child, parent in given])
-    broader = pl.Series("broader", [[ids[parent] for parent in found] for found in parents], STRINGS)
-    return Concepts(
-        records.select(pl.col("key").alias("id"), "concept", "audience", broader), roots, imported
+    pairs = parents_of(
+        store, records["concept"].to_list(), [(numbers[child], numbers[parent]) for child, parent in given]
     )
+    broader = pl.DataFrame({"id": ids.gather(pairs["child"]), "broader": ids.gather(pairs["parent"])})
+    concepts = records.select(pl.col("key").alias("id"), "concept", "audience").join(
+        broader.group_by("id").all(), on="id", how="left", maintain_order="left"
+    )
+    return Concepts(concepts.with_columns(pl.col("broader").fill_null(pl.lit([], STRINGS))), roots, imported)
 
 
 def read_taxonomy(store: Store) -> Taxonomy:

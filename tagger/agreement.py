@@ -103,7 +103,7 @@ def find_naming(
     head, main = places[name.head], list(map(places.__getitem__, name.main))
     last = max(title.possible_heads.intersection(main), default=head)
     following = following_noun(title, last)
-    ending = None if following is None or following in main else title.terms[following]
+    ending = None if following is None or following in places else title.terms[following]
     is_unclear = following is not None and title.shapes[following] == NAME.upper()
     goes_on = ending is not None and ending not in endings
     is_aside = zones[head] is not Zone.MAIN and title.terms[title.head] not in listed("heads", "about")
@@ -146,7 +146,11 @@ def contradicts(reading: Reading, spelling: str) -> bool:
     title, name = reading.phrase, _read(spelling)
     for measure in name.measures:
         unit = unit_of(measure)
-        if unit and measure not in title.places and unit in map(unit_of, [*title.terms, *title.implied]):
+        if (
+            unit
+            and measure not in title.places
+            and (unit in title.units or unit in map(unit_of, title.implied))
+        ):
             return True
     for value in name.values:
         attribute = attributes()[value]

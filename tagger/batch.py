@@ -36,7 +36,9 @@ class Batch:
         self.title_vectors = vocabulary.weigh(
             Bags.of_lists([each.title_content for each in readings], numbers)
         )
-        self.title_roots = Bags.of_lists([reading.title_roots for reading in readings], numbers)
+        self.title_roots = Bags.of_lists(
+            [vocabulary.roots_in(reading.phrase) for reading in readings], numbers
+        )
         self.definitions = Bags.of_lists([reading.definition_roots for reading in readings], numbers)
         self.kinds = Rows.of_lists([reading.kinds for reading in readings], numbers)
         self.has_text = counts.sizes > 0

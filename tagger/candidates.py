@@ -41,6 +41,7 @@ def gather(
     cases.clicked = maxima(cases.find(clicked_row, clicked_concept), trust, len(cases))
     cases.title_cosine = model.title_profiles.cosines(batch.title_vectors, cases.row, cases.concept)
     cases.text_cosine = model.text_profiles.cosines(batch.text_vectors, cases.row, cases.concept)
+    cases.has_subject = entities.has_subject[cases.row]
     cases.matches, cases.inferences = matches, inferences
     if meanings:
         cases.meaning = meanings.compare(vectors, cases.row, cases.concept)

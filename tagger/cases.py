@@ -29,6 +29,7 @@ class Cases:
         self.clicked: Values = np.zeros(len(self))
         self.title_cosine: Values = np.zeros(len(self))
         self.text_cosine: Values = np.zeros(len(self))
+        self.has_subject = np.zeros(len(self), np.bool_)
         self.matches, self.inferences = NO_MATCHES, NO_INFERENCES
         self.meaning: Values | None = None
         """With sentence vectors, a row of `weights.MEANING_FEATURES` for each case."""
@@ -51,6 +52,11 @@ class Cases:
     @cached_property
     def is_product(self) -> Bools:
         return self.batch.is_product[self.row]
+
+    @cached_property
+    def is_headline(self) -> Bools:
+        """The article is only a title, and no product's."""
+        return ~self.has_text & ~self.is_product
 
     @cached_property
     def name(self) -> Ints:

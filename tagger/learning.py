@@ -86,8 +86,8 @@ def learn(material: Material, *, guess: bool = True) -> TagModel:
 def _read_names(sources: Sequence[Source], vocabulary: Vocabulary) -> tuple[Vocabulary, Knowledge, Rows]:
     """The vocabulary with the names' roots, what the names alone tell, and the concepts above each."""
     concepts = [wordings(source.names) for source in sources]
-    vocabulary = vocabulary.extended(
-        root for each in concepts for name in each.values() for root in name.roots
+    vocabulary = vocabulary.with_names(
+        term for each in concepts for name in each.values() for term in name.terms
     )
     own = [next(iter(concept.values())) for concept in concepts]
     is_particular = np.array([any(particulars_of(name)) for name in own], np.bool_)

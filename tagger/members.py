@@ -33,7 +33,8 @@ class Members:
         clicked = Rows.of_lists(shelf.clicked)
         clicked = clicked.only(~batch.is_product[clicked.items])
         entities, concepts = Entities(batch, KnownNames([])), clicked.owner + shelf.concepts.start
-        titles = Rows.of_lists([reading.title_roots for reading in batch.readings], batch.numbers)
+        # Each is asked about once, which would not repay a table.
+        titles = Rows(batch.title_roots.bounds, batch.title_roots.items, batch.title_roots.values)
         lists = self._names.is_within(titles, clicked.items, concepts)
         which, entity, chances = find_members(batch, entities, self._names, clicked.items, concepts, lists)
         for concept, number, chance in zip(concepts[which].tolist(), entity, chances.tolist(), strict=True):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, permutations
 from typing import Literal
 
 import ahocorasick
@@ -25,7 +25,7 @@ MAX_UNIT_LETTERS = 2
 _NEVER_FIRST = ("the", "i")
 
 _CAPITALS = "[NPMGADVR]"
-_NAME = re.compile(rf"{_CAPITALS}(?:(?<=M)m|-?{_CAPITALS}|-?9|-[a-z]|o(?={_CAPITALS}))*")
+_NAME = re.compile(rf"(?:[FI]-)?{_CAPITALS}(?:(?<=M)m|-?{_CAPITALS}|-?9|-[a-z]|[oFI](?={_CAPITALS}))*")
 # Where every word has a capital, only one that no dictionary knows shows a name.
 _NAME_AMONG_CAPITALS = re.compile(r"M(?:-?[M9]|-[A-Z])*(?:[NAV](?![NPGV]))?9?")
 _CHINESE_NAME = re.compile(r"M(?:-?[Mm]|(?<=M)9(?![a-z]))*|(?<=\()[^().,]{1,8}(?=\))")
@@ -99,7 +99,19 @@ def find_mentions(reading: Reading, known: KnownNames, *, all_phrases: bool) -> 
         _add_from_text(reading, known, found, all_phrases)
     if not reading.is_product:
         _add_from_title(reading, found, all_phrases)
+        return _without_parts(list(found.values()))
     return list(found.values())
+
+
+def _without_parts(found: list[Mentions]) -> list[Mentions]:
+    """The text may speak of `the Armada`, but that is no new name under the title `Spanish Armada`."""
+    names = [each for each in found if each.field == "title" and each.is_name]
+    parts = {
+        part.key
+        for part, whole in permutations(names, 2)
+        if whole.first <= part.first and part.stop <= whole.stop and not (part.is_known or part.is_subject)
+    }
+    return [each for each in found if each.key not in parts]
 
 
 def _add_from_text(
@@ -148,20 +160,41 @@ def _subject(reading: Reading) -> Span | None:
 
 
 def _names(text: Passage, title: Passage) -> Iterator[Span]:
-    is_chinese = bool(text.words) and HAS_HAN.search(text.text, 0, 100)
-    for match in (_CHINESE_NAME if is_chinese else _NAME).finditer(text.shapes, 0, LEAD_WORDS):
-        first, stop = match.span()
-        if is_chinese:
-            if text.shapes[first - 1] != "(" or text.words[first - 1].term == "《":
-                yield first, stop
-            continue
-        first += _is_unit(text, first)
+    if HAS_HAN.search(text.text, 0, 100):
+        for match in _CHINESE_NAME.finditer(text.shapes, 0, LEAD_WORDS):
+            if text.shapes[match.start() - 1] != "(" or text.terms[match.start() - 1] == "《":
+                yield match.span()
+        return
+    for first, stop in _runs_of_capitals(text):
+        first += _is_unit(text, first) or (text.shapes[first] == "R" and _opens_sentence(text, first))
         shapes = text.shapes[first:stop]
         if not shapes[:1].isupper() or stop - first > MAX_NAME_WORDS:
             continue
         is_plain_word = sum(map(str.isupper, shapes)) == 1 and shapes[0] != "M"
         if not (is_plain_word and (_opens_sentence(text, first) or shapes == "A")):
             yield first - _starts_sooner(text, first, stop, title), stop
+
+
+def _runs_of_capitals(text: Passage) -> list[Span]:
+    """A run goes on over a particle or an initial's stop: `Louis van Gaal`, `George W. Bush`."""
+    runs: list[Span] = []
+    for match in _NAME.finditer(text.shapes, 0, LEAD_WORDS):
+        first, stop = match.span()
+        if runs and _goes_on(text, *runs[-1], first):
+            first, _ = runs.pop()
+        runs.append((first, stop))
+    return runs
+
+
+def _goes_on(text: Passage, start: int, end: int, place: int) -> bool:
+    """Whether the name from `start` to `end` goes on at this place."""
+    if listed("grammar", "particle").issuperset(text.terms[end:place]):
+        return True
+    initial = place - 2
+    if initial > end or text.terms[place - 1] != "." or text.sizes[initial] > 1 or _is_unit(text, initial):
+        return False
+    # After `vitamin C.` a new sentence starts.
+    return text.shapes[initial].isupper() and (initial > start or text.shapes[place] == "M")
 
 
 def _opens_sentence(text: Passage, place: int) -> bool:

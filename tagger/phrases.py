@@ -9,6 +9,7 @@ from itertools import pairwise
 from miner.languages.english import units
 from tagger.passages import Passage
 from tagger.terms import (
+    ADJECTIVE,
     AND,
     CLOSE,
     CONTENT,
@@ -18,6 +19,7 @@ from tagger.terms import (
     NUMBER,
     OF,
     OPEN,
+    PARTICIPLE,
     PREPOSITION,
     STOP,
     Word,
@@ -56,15 +58,22 @@ class Phrase:
     """The same, but `and` may come between."""
     implied: dict[str, int] = field(default_factory=dict)
     """Terms that are there in other words, as `40` is in `40 gallon`, and the place of those words."""
+    units: list[str] = field(default_factory=list)
+    """What its measures are in."""
 
     @cached_property
     def head(self) -> int:
         """The place of the word that says what kind of thing it is: `fan` in `ceiling fan with light`."""
         main = [place for place, zone in enumerate(self.zones) if zone is Zone.MAIN]
         for place in reversed(main):
-            if self.shapes[place] in HEADS and attributes().get(self.terms[place]) != "colour":
+            if self.shapes[place] in HEADS and not self._is_colour(place):
                 return place
         return main[-1] if main else 0
+
+    def _is_colour(self, place: int) -> bool:
+        """Whether it is either word of one such as `brushed nickel`."""
+        words = self.terms[place : place + 1 + (self.shapes[place].lower() in (ADJECTIVE, PARTICIPLE))]
+        return "colour" in map(attributes().get, words)
 
     @cached_property
     def possible_heads(self) -> set[int]:
@@ -93,21 +102,22 @@ class Phrase:
 
 
 def parse(passage: Passage) -> Phrase:
-    phrase, words = Phrase(), passage.words
+    phrase, words, links, negations = Phrase(), passage.words, _links(), _negations()
     zone = outer_zone = Zone.MAIN
     place, run, clause, negated = 0, 0, 0, False
     while place < len(words):
-        term, shape = words[place].term, words[place].shape
+        term, shape = passage.terms[place], passage.shapes[place]
         place += 1
-        if term in _negations():
+        if term in negations:
             negated = True
             continue
         if shape == NUMBER:
             term, implied, place = _read_size(words, place - 1)
             phrase.implied.update(dict.fromkeys(implied, len(phrase.terms)))
-        elif term in _links() and phrase.terms and not _is_compound(passage.shapes, place - 1):
+            phrase.units += filter(None, [unit_of(term)])
+        elif term in links and phrase.terms and not _is_compound(passage.shapes, place - 1):
             # What is said of something that comes with the thing is not said of the thing.
-            zone = zone if _links()[term] is Zone.FINISH and zone is not Zone.MAIN else _links()[term]
+            zone = zone if links[term] is Zone.FINISH and zone is not Zone.MAIN else links[term]
             run, clause = run + 1, clause + 1
             continue
         elif not shape.isalpha() or shape.lower() in (AND, OF) or term == "the":
@@ -120,7 +130,7 @@ def parse(passage: Passage) -> Phrase:
             if shape != HYPHEN and term not in _QUIET:
                 run, clause = run + 1, clause + (shape.lower() != AND)
             continue
-        elif len(term) > 2 and HAS_HAN.match(term):
+        elif not term.isascii() and len(term) > 2 and HAS_HAN.match(term):
             phrase.implied.update(dict.fromkeys(_parts(term), len(phrase.terms)))
         elif (
             shape not in CONTENT
@@ -185,9 +195,10 @@ def _read_size(words: list[Word], place: int) -> tuple[str, list[str], int]:
         if _term(words, after) not in _TIMES or _shape(words, after + 1) != NUMBER:
             break
         place = after + 1
+    # `30 in. W` is a width, but `30 in. w/ Light` has a light.
+    place += _term(words, place) in _SIDES and bool(unit or amounts[1:]) and _term(words, place + 1) != "/"
     if len(amounts) == 1:
         return measures[0], amounts, place
-    place += _term(words, place) in _SIDES
     pairs = list(pairwise(amounts))
     sizes = [f"{left}x{right}" for pair in pairs for left, right in (pair, pair[::-1])]
     return "x".join(amounts), [*amounts, *measures, *sizes], place

@@ -9,7 +9,7 @@ from tagger.phrases import Phrase, parse
 from tagger.rows import Rows
 from tagger.snapshot import Snapshot
 from tagger.tags import ConceptTag, Entity, QueryMeaning
-from tagger.terms import listed, root_of
+from tagger.terms import listed
 from tagger.topics.short_texts import ShortTextClassifier
 from tagger.vocabulary import Numbering
 
@@ -31,7 +31,7 @@ class QueryReader:
     def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
         passages = list(map(Passage, queries))
         phrases = list(map(parse, passages))
-        roots = [set(map(root_of, phrase.places)) for phrase in phrases]
+        roots = list(map(self._model.vocabulary.roots_in, phrases))
         rows, found = self._model.knowledge.names.within(
             Rows.of_lists(roots, Numbering(self._model.vocabulary))
         )

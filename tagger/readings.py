@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import chain, compress
 
 from tagger.passages import Passage
-from tagger.phrases import Phrase, parse, unit_of
+from tagger.phrases import Phrase, parse
 from tagger.terms import CONTENT, HAN, HAS_HAN, NAME, PLURAL, listed, root_of
 
 # What an article is about is plain by then. Reading no further bounds the time that any article takes.
@@ -18,6 +18,9 @@ LEAD_WORDS = 60
 # The kind of thing that the subject is counts as a word of its own, this many times.
 KIND_COUNTS = 3
 KIND_MARK = "="
+
+# A title with no more terms, whose text defines it, is a name such as `Edgar Allan Poe` and no product's.
+MOST_NAME_TERMS = 4
 
 # A definition follows a mention of the title by at most this many words, with room for dates and aliases.
 SUBJECT_REACH = 50
@@ -40,12 +43,10 @@ class Reading:
         self.title = Passage(title)
         self.text = Passage(text[:OPENING_CHARACTERS]) if text else _NO_TEXT
         self.phrase = phrase = parse(self.title)
-        self.title_roots = set(map(root_of, phrase.places))
-        """With the implied ones."""
         self.title_content = dict.fromkeys(compress(phrase.roots, map(CONTENT.__contains__, phrase.shapes)))
         """The roots of its content words, each once."""
+        self.definition = self._definition() if text else range(0)
         self.is_product = self._is_product()
-        self.definition = self._definition()
         self.definition_roots = set(
             filter(None, self.text.roots[self.definition.start : self.definition.stop])
         )
@@ -66,14 +67,16 @@ class Reading:
         if self.text.words and not opens_with_name and phrase.shapes[phrase.head] == PLURAL.upper():
             return False
         plain_words = len(_LOWER_CASE.findall(title.shapes))
-        if any(map(unit_of, phrase.terms)):
+        if phrase.units:
             return 3 * plain_words < len(phrase.terms)
+        if self.definition and len(phrase.terms) <= MOST_NAME_TERMS:
+            return False
         is_catalogued = opens_with_name or not self.text.words
         return is_catalogued and 6 * plain_words < len(phrase.terms) and not _ARTICLE.search(title.shapes)
 
     def _definition(self) -> range:
         """The words of the text that say what the subject is: `a seabird of the tern family`."""
-        roots, title = self.text.roots, self.title_roots
+        roots, title = self.text.roots, {*self.phrase.roots, *self.phrase.implied}
         for copula in _COPULA.finditer(self.text.shapes):
             start = copula.start()
             if not title.isdisjoint(roots[max(start - SUBJECT_REACH, 0) : start]):

@@ -42,7 +42,8 @@ class Verdicts(NamedTuple):
 
 def judge(cases: Cases, least: float, *, is_guess: bool = False) -> Verdicts:
     """A score under `least` is given as 0. A guess is at a text to learn the concept from, not at a tag."""
-    namings, kinds = _namings(cases), find_kinds(cases)
+    kinds = find_kinds(cases)
+    namings = _namings(cases, kinds)
     chances = _indirect_chances(cases, kinds, namings, is_guess)
     # A product's title says what it is. Being near drills does not make a drill bit one.
     chances[:, cases.is_product & (kinds.share == 0)] = 0
@@ -79,19 +80,26 @@ def _indirect_chances(cases: Cases, kinds: Kinds, namings: Namings, is_guess: bo
     chances, every = np.zeros((len(SIGNALS), len(cases))), np.arange(len(cases))
     by_meaning = (cases.meaning is not None) & (cases.text_cosine < weights.PLAINLY_NEAR)
     text_signal = np.where(kinds.is_head, DEFINITION, np.where(by_meaning, MEANING, NEAR))
-    chances[text_signal, every] = _chance(text_log_odds(cases, kinds, is_guess)) * cases.has_text
-    by_title = _title_chance(cases) * ((namings.wording < 0) & (cases.title_cosine > 0))
+    by_text = text_log_odds(cases, kinds, is_guess)
+    chances[text_signal, every] = _chance(by_text) * cases.has_text
+
+    # A text that is unlike the concept's articles tells against the other signals: `Arctic Ocean` is near
+    # `Arctic Tern` in its title alone. Only an article without a subject may still be about members.
+    is_compared = cases.has_text & (cases.knowledge.coherence[cases.concept] > 0)
+    doubt = weights.UNLIKE_TEXT * np.minimum(by_text, 0) * is_compared
+    by_title = _chance(_title_odds(cases) + doubt) * ((namings.wording < 0) & (cases.title_cosine > 0))
     chances[NEAR] = np.maximum(chances[NEAR], by_title)
-    chances[ENTITY] = _entity_chance(cases)
+    doubt *= cases.has_subject
+    chances[ENTITY] = _chance(_entity_odds(cases) + doubt)
 
     inferred = cases.find(cases.inferences.row, cases.inferences.concept)
     # A definition is the plainest inference, and must not count twice.
     places = np.where(kinds.is_head[inferred], DEFINITION, INFERENCE), inferred
-    chances[places] = np.maximum(chances[places], _inference_chance(cases, inferred))
+    chances[places] = np.maximum(chances[places], _chance(_inference_odds(cases, inferred) + doubt[inferred]))
     return chances
 
 
-def _namings(cases: Cases) -> Namings:
+def _namings(cases: Cases, kinds: Kinds) -> Namings:
     knowledge, (case, wording) = cases.knowledge, cases.titled
     readings, spellings, endings = cases.batch.readings, knowledge.names.spellings, knowledge.endings
     found = [
@@ -103,7 +111,14 @@ def _namings(cases: Cases) -> Namings:
     flaws = Naming.table(filter(None, found))
 
     log_odds = weights.NAMED + weights.NAMED_AND_NEAR * cases.title_cosine + _common_word_odds(cases)
-    chance = _chance(log_odds[case] + sum(weight * flaws[flaw] for flaw, weight in weights.FLAWS.items()))
+    likeness = cases.is_product * kinds.learned * np.minimum(cases.title_cosine / weights.ORDERLESS_COSINE, 1)
+    chance = _chance(
+        log_odds[case]
+        + weights.UNCLEAR * flaws["is_unclear"]
+        + weights.STRAY * flaws["strays"]
+        + weights.SCATTERED * flaws["is_scattered"]
+        + (weights.REORDERED * flaws["is_reordered"] + weights.GAP * flaws["gaps"]) * (1 - likeness[case])
+    )
     chance *= ~flaws["is_accessory"]
     best = best_of_each(case, chance) if len(case) else case
     case, flaws, best_wording = case[best], flaws[best], np.full(len(cases), -1)
@@ -123,28 +138,30 @@ def _common_word_odds(cases: Cases) -> Values:
     return weights.COMMON_WORD * (cases.has_text & ~cases.is_product & ~cases.is_long & is_common)
 
 
-def _title_chance(cases: Cases) -> Values:
+def _title_odds(cases: Cases) -> Values:
     """Nearness to the clicked titles, less the words of the name that they have and this article lacks."""
     batch, in_titles = cases.batch, cases.knowledge.in_titles
     case, places = in_titles.spread(cases.concept)
     is_lacking = ~batch.holds(cases.row[case], in_titles.items[places])
     lacking = sums(case, is_lacking, len(cases))
-    return _chance(
+    return (
         weights.TITLE
         + weights.TITLE_COSINE * cases.title_cosine
-        + weights.LACKING_IN_PRODUCT * cases.is_product * np.maximum(lacking, 1)
+        + weights.LACKING_IN_PRODUCT * cases.is_product * np.maximum(lacking, weights.OTHER_FORM)
+        + weights.HEADLINE * cases.is_headline
         + weights.LACKING_WORD * lacking
         + weights.LACKING_SHARE * sums(case, is_lacking * in_titles.values[places], len(cases))
     )
 
 
-def _entity_chance(cases: Cases) -> Values:
+def _entity_odds(cases: Cases) -> Values:
     """The paper's match: an entity of the concept, backed by nearness to the concept's clicked titles."""
     matches, count = cases.matches, len(cases)
     case = cases.find(matches.row, matches.concept)
     focus = np.where(cases.has_text, weights.IN_FOCUS_WITH_TEXT, weights.IN_FOCUS)
-    return marked(case, count) * _chance(
-        weights.ENTITY
+    return (
+        np.where(marked(case, count), weights.ENTITY, -np.inf)
+        + weights.HEADLINE * cases.is_headline
         + focus * maxima(case, matches.belongs * matches.in_focus, count)
         + weights.MEMBER * np.minimum(sums(case, matches.belongs, count), weights.ENOUGH_MEMBERS)
         + weights.MEMBERS_SHARE * sums(case, matches.belongs * matches.share, count)
@@ -152,9 +169,9 @@ def _entity_chance(cases: Cases) -> Values:
     )
 
 
-def _inference_chance(cases: Cases, inferred: Ints) -> Values:
+def _inference_odds(cases: Cases, inferred: Ints) -> Values:
     inferences, is_long = cases.inferences, cases.is_long[inferred]
-    return _chance(
+    return (
         weights.INFERENCE
         + weights.LOG_CHANCE * np.log(inferences.chance)
         + weights.SALIENCE * inferences.salience

@@ -50,6 +50,8 @@ _JOINERS = "-‐‑/·・"
 _PERSON = "he or she"
 # `Asia` and `Asian` have one root.
 _PEOPLE_ENDING = re.compile(r"(?<=[a-z]{3})(?:ean|an|a)$")
+# `O'Driscoll` is none.
+_CONTRACTION = re.compile(r"'\w{1,2}$")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMER, _STEMMING = Stemmer.Stemmer("english", 0), threading.Lock()
 
@@ -126,7 +128,11 @@ def _describe(piece: str) -> Word:
         plain = plain.removesuffix("'s")
         if not plain.isascii():
             plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", plain)))
-        shape = _grammar().get(plain) or _english_shapes().get(plain) or (FUNCTION if "'" in plain else NAME)
+        shape = (
+            _grammar().get(plain)
+            or _english_shapes().get(plain)
+            or (FUNCTION if _CONTRACTION.search(plain) else NAME)
+        )
         term = singular_of(plain) if shape in CONTENT else plain
         if term != plain and shape in (NAME, VERB, NOUN) and _english_shapes().get(term) == NOUN:
             shape = PLURAL

@@ -20,8 +20,10 @@ NAMED_KIND_SHARE = 0.6
 class Kinds(NamedTuple):
     """For each case, how the kind of thing that the article's subject is fits the concept."""
 
-    share: Values
+    learned: Values
     """The share of the concept's articles that are of that kind."""
+    share: Values
+    """The same, or what the name's head is worth."""
     is_head: Bools
     """It is the head of a wording."""
     is_defined: Bools
@@ -38,7 +40,7 @@ def find_kinds(cases: Cases) -> Kinds:
 
     case, places = batch.kinds.spread(cases.row)
     share = maxima(case, cases.knowledge.kinds.at(cases.concept[case], batch.kinds.items[places]), count)
-    return Kinds(np.maximum(share, NAMED_KIND_SHARE * is_head), is_head, is_defined)
+    return Kinds(share, np.maximum(share, NAMED_KIND_SHARE * is_head), is_head, is_defined)
 
 
 def text_features(cases: Cases, kinds: Kinds) -> dict[str, Values | Bools]:

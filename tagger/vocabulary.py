@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
 
@@ -11,8 +11,9 @@ import numpy as np
 
 from miner.arrays import Bools, Ints
 from miner.languages.roles import commonness
+from tagger.phrases import Phrase
 from tagger.rows import Bags, Values, sums
-from tagger.terms import HAS_HAN, WORDS
+from tagger.terms import HAS_HAN, WORDS, root_of
 
 # Words in fewer of the articles than this are mostly names, which say little of an article's kind.
 RARE_SHARE = 0.003
@@ -31,6 +32,8 @@ class Vocabulary:
     """The empty root, then those that are not rare, then the rest."""
     weights: Values
     """How telling each is. The last stands for all rare ones."""
+    name_terms: frozenset[str] = frozenset()
+    """Those of the concepts' names."""
 
     @classmethod
     def of(cls, articles: Sequence[Collection[str]], has_chinese: bool) -> "Vocabulary":
@@ -46,7 +49,15 @@ class Vocabulary:
 
     def extended(self, roots: Iterable[str]) -> "Vocabulary":
         """With these too. No root's number changes."""
-        return Vocabulary(self.roots + sorted(set(roots).difference(self.roots)), self.weights)
+        return replace(self, roots=self.roots + sorted(set(roots).difference(self.roots)))
+
+    def with_names(self, terms: Iterable[str]) -> "Vocabulary":
+        name_terms = frozenset(terms)
+        return replace(self.extended(map(root_of, name_terms)), name_terms=name_terms)
+
+    def roots_in(self, title: Phrase) -> set[str]:
+        """Its roots, with those that it implies or spells as two words, if a name has them."""
+        return {*title.roots, *map(root_of, self.name_terms.intersection(title.places))}
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -8,20 +8,27 @@ shop titles and of headlines, for which there are no labels to fit.
 NAMED = 1.4
 NAMED_AND_NEAR = 3.0
 COMMON_WORD = -2.2
-# By the fields of `agreement.Naming`.
-FLAWS = {"is_unclear": -3.0, "is_reordered": -2.6, "gaps": -1.6, "strays": -3.0, "is_scattered": -1.0}
+UNCLEAR, REORDERED, GAP, STRAY, SCATTERED = -3.0, -2.6, -1.6, -3.0, -1.0
+# Queries have their words in any order: `ceiling fans hampton bay`. So the order counts for less as a product
+# is more like those that were clicked, and for nothing if it is of their kind and this near.
+ORDERLESS_COSINE = 0.7
 
 # A title that lacks some, but is near the clicked titles.
 TITLE, TITLE_COSINE = -3.5, 9.0
 LACKING_WORD, LACKING_SHARE = -0.5, -4.0
 # A product's title says all that it is, so a word that it lacks tells against it the more.
 LACKING_IN_PRODUCT = -4.5
+# A word in another form, as `vent` for `vented`, counts as this much of a lacking one.
+OTHER_FORM = 0.5
 
 # Known entities of the concept.
 ENTITY, IN_FOCUS, MEMBER, MEMBERS_SHARE, ENTITY_AND_NEAR = -3.6, 2.6, 1.0, 3.0, 4.0
 ENOUGH_MEMBERS = 3
 # Where there is a text, it has to dwell on the entity that the title names.
 IN_FOCUS_WITH_TEXT = 1.7
+
+# A headline alone has few words, so each word or entity that it shares with the clicked ones says more.
+HEADLINE = 0.35
 
 # The name's words around a new entity.
 INFERENCE, LOG_CHANCE, SALIENCE, SEVERAL_WORDS, AS_PHRASE, STATED = -3.4, 0.25, 2.2, 2.0, 1.0, 1.8
@@ -32,6 +39,8 @@ APART = -3.0
 MERELY_MENTIONED = -1.5
 # A text that never uses a modifier which nearly all of the concept's articles do.
 NO_MODIFIER = -1.5
+# The part of a text's log-odds, where they are against the concept, that other signals lose.
+UNLIKE_TEXT = 1.0
 
 # From this cosine up, the words explain a tag without their meaning.
 PLAINLY_NEAR = 0.2
@@ -40,34 +49,33 @@ MEANING_FEATURES = ("meaning of articles", "meaning of name")
 # By whether the concept has articles, and whether meanings are compared.
 TEXT = {
     (True, False): {
-        "bias": 6.79,
-        "log cosine": 4.39,
-        "coherence": -3.54,
-        "guessed": 0.84,
-        "other kind": -0.58,
-        "defined": 1.64,
-        "name's weight": 1.04,
-        "lacks modifier": -1.82,
+        "bias": 7.31,
+        "log cosine": 4.62,
+        "coherence": -4.4,
+        "guessed": 1.18,
+        "other kind": -0.43,
+        "defined": 1.43,
+        "name's weight": 0.14,
+        "lacks modifier": -1.74,
     },
-    (False, False): {"bias": -1.6, "kind": 1.39, "other kind": -0.58, "defined": 0.76, "name's weight": 6.06},
+    (False, False): {"bias": -1.81, "kind": 1.41, "other kind": -0.68, "defined": 0.8, "name's weight": 6.25},
     (True, True): {
-        "bias": -1.64,
-        "log cosine": 1.15,
-        "coherence": -2.64,
-        "guessed": 0.8,
-        "kind": 0.95,
-        "other kind": -0.27,
-        "defined": 1.6,
-        "name's weight": 1.07,
-        "lacks modifier": -1.51,
-        "meaning of articles": 7.2,
-        "meaning of name": 3.34,
+        "bias": 1.83,
+        "log cosine": 2.4,
+        "coherence": -6.83,
+        "guessed": 0.93,
+        "kind": 0.05,
+        "other kind": -0.4,
+        "defined": 1.74,
+        "lacks modifier": -1.15,
+        "meaning of articles": 3.98,
+        "meaning of name": 3.43,
     },
     (False, True): {
-        "bias": -4.69,
-        "kind": 0.64,
-        "defined": 2.23,
-        "name's weight": 4.23,
-        "meaning of name": 11.85,
+        "bias": -4.55,
+        "kind": 0.4,
+        "defined": 2.46,
+        "name's weight": 3.43,
+        "meaning of name": 10.86,
     },
 }

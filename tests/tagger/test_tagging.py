@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -75,6 +76,10 @@ def test_a_new_entity_gets_its_concept_from_the_words_around_it():
         ("electric mower", "Acme 21 in. Electric Start Gas Mower", False),
         ("faucet with valve", "Acme 1-Handle Faucet (Valve Not Included)", False),
         ("ceramic tile", "Acme 3 Gal. Ceramic Tile Adhesive", False),
+        ("french door refrigerator", "Acme 30 in. W French Door Refrigerator", True),
+        ("led lights", "Acme 30 in. w/ LED Light Mirror", False),
+        ("shower faucet brushed nickel", "Acme 1-Handle Shower Faucet in Brushed Nickel", True),
+        ("slide in gas range", "Acme 30 in. Slide-In Gas Range", True),
         ("chain saw chain", "Acme 14 in. Gas Chain Saw", False),
         ("华为手机", "華為手機怎么截屏", True),
         ("华为手机", "华为手机壳推荐", False),
@@ -97,6 +102,13 @@ def test_nearness_does_not_outweigh_another_brand():
     tagger = tagger_of(source("maytag washers", *products[:3]), sample=products)
     assert concepts_of(tagger, "Maytag 6 cu. ft. Top Load Washer", products[0].text)
     assert not concepts_of(tagger, "Zanu 6 cu. ft. Top Load Washer", products[0].text)
+
+
+def test_a_name_may_have_its_words_in_any_order_if_the_clicks_bear_it_out():
+    titles = [f"Acme {size} in. Undermount Steel Kitchen Sink" for size in (20, 22, 24, 30)]
+    clicked = [Example(title, title, "") for title in titles[:3]]
+    assert concepts_of(tagger_of(source("undermount sinks kitchen", *clicked)), titles[3])
+    assert not concepts_of(tagger_of("undermount sinks kitchen"), titles[3])
 
 
 def country(name, continent):
@@ -131,6 +143,16 @@ def test_the_modifier_is_checked_as_well_as_the_head():
     tagger = tagger_of(source("asian countries", *asian), sample=[*asian, *others(60)])
     assert concepts_of(tagger, "Vietnam", country("Vietnam", "Asia").text)
     assert not concepts_of(tagger, "Kenya", country("Kenya", "Africa").text)
+
+
+def test_a_like_title_does_not_outweigh_an_unlike_text():
+    birds = [
+        Example(name, name, f"The {name} is a seabird that nests on cliffs.")
+        for name in ("Arctic Tern", "Skua")
+    ]
+    tagger = tagger_of(source("birds", *birds), sample=[*birds, *others(60)])
+    assert not concepts_of(tagger, "Arctic", "The Arctic is a region of ice, crossed by ships in summer.")
+    assert concepts_of(tagger, "Great Arctic Auk", "The Great Arctic Auk is a seabird that nests on cliffs.")
 
 
 def test_a_concept_without_clicks_starts_from_its_best_text_matches():
@@ -172,7 +194,14 @@ def random_text(generator, size):
     )
 
 
-def test_tags_are_the_same_alone_and_in_any_batch():
+def letter_counts(texts):
+    """Stands in for a sentence encoder."""
+    vectors = np.array([[1 + text.count(letter) for letter in "acefilnrstu "] for text in texts], np.float32)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+@pytest.mark.parametrize("encoder", [None, letter_counts])
+def test_tags_are_the_same_alone_and_in_any_batch(encoder):
     generator = random.Random(1)
     sample = [
         Example(str(n), random_text(generator, n % 9), random_text(generator, n * 3)) for n in range(80)
@@ -183,7 +212,7 @@ def test_tags_are_the_same_alone_and_in_any_batch():
         "40 gal car",
         "the",
     ]
-    tagger = tagger_of(*sources, sample=sample, min_score=0.1)
+    tagger = tagger_of(*sources, sample=sample, min_score=0.1, encoder=encoder)
     articles = pl.DataFrame(
         [(each.id, each.title, each.text) for each in sample], ["id", "title", "text"], orient="row"
     )
@@ -293,6 +322,10 @@ def test_a_head_that_several_names_share_is_found():
         ("Ski Resorts for a Long Winter", "Good ski resorts, like Zermatt, lie high.", ["Zermatt"]),
         ("The magic of My Neighbor Totoro", "My Neighbor Totoro is a gentle film.", ["My Neighbor Totoro"]),
         ("Films to watch tonight", "Start with A Quiet Place.", ["A Quiet Place"]),
+        ("A coach signs", "The club hired Louis van Gaal.", ["Louis van Gaal"]),
+        ("A late try", "It came from Brian O'Driscoll.", ["Brian O'Driscoll"]),
+        ("A speech", "Then George W. Bush spoke at Marks & Spencer.", ["George W. Bush", "Marks & Spencer"]),
+        ("Spanish Armada", "The Spanish Armada sailed, but the Armada sank.", ["Spanish Armada"]),
         ("Cars to drive for years", "A Honda Civic lasts long.", ["Honda Civic"]),
     ],
 )
