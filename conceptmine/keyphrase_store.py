@@ -49,10 +49,10 @@ def forget(store: Store, collection: Collection) -> int:
 
 def library_phrases(store: Store) -> list[str]:
     """The names and public variants of the published and approved concepts."""
-    store.catch_up(CONCEPTS)
-    spellings = pl.concat_list("concept", "public_variants").explode().drop_nulls()
-    batches = store.scan(CONCEPTS, [Where("status", "in", SERVED)])
-    return [phrase for concepts in batches for phrase in concepts.select(spellings).to_series()]
+    names = CONCEPTS.only("status", "concept", "public_variants")
+    served = read_all(store, names, [Where("status", "in", SERVED)])
+    spellings = pl.concat([served["concept"], served["public_variants"].explode()])
+    return spellings.drop_nulls().unique(maintain_order=True).to_list()
 
 
 def _replace(store: Store, collection: Collection, key: str, value: str) -> None:

@@ -6,7 +6,7 @@ import polars as pl
 
 from streaming.examples import forget_examples
 from streaming.revisions import mark_changed
-from streaming.store import ABSENT, Collection, Order, Store, Where, keys_of
+from streaming.store import ABSENT, Collection, Order, Store, Where, keys_of, read_all
 from tagger.tags import TAGS, ArticleTags, as_frame
 
 TAGGED = Collection(
@@ -86,10 +86,8 @@ def count_tagged(store: Store) -> int:
 
 def article_counts(store: Store) -> pl.DataFrame:
     """`count_articles` as `articles` for each concept `id` that has any, in one pass."""
-    store.catch_up(TAGGED)
     ids = pl.col("concept_ids").str.split(" ").explode().drop_nulls().alias("id")
-    batches = [TAGGED.empty(), *store.scan(TAGGED, [Where("score", ">=", 0.0)])]
-    pairs = pl.concat(batch.select(ids) for batch in batches)
+    pairs = read_all(store, TAGGED.only("score", "concept_ids"), [Where("score", ">=", 0.0)]).select(ids)
     return pairs.group_by("id").agg(articles=pl.len().cast(pl.Int64))
 
 

@@ -28,7 +28,7 @@ def refresh_heads(store: Store, *, if_quick: bool = False) -> None:
 
     names = [
         name
-        for records in store.scan(CONCEPTS, served)
+        for records in store.scan(CONCEPTS.only("status", "reason", "concept"), served)
         for name in records.filter(pl.col("reason") != "head")["concept"].to_list()
     ]
     phrases = pl.Series("head", sorted(shared_heads(names)), dtype=pl.String)

@@ -40,6 +40,11 @@ class Collection:
     def empty(self) -> pl.DataFrame:
         return self._no_records.clone()
 
+    def only(self, *fields: str) -> "Collection":
+        """For reading alone: the same records, of which the other fields need not be decoded."""
+        kept = pl.Schema({name: self.fields[name] for name in fields})
+        return Collection(self.name, kept, tuple(name for name in self.listed if name in fields))
+
     @cached_property
     def _no_records(self) -> pl.DataFrame:
         return pl.DataFrame(schema=self.schema)

@@ -162,6 +162,14 @@ def test_pages_are_sorted_with_ties_by_key_and_nulls_last(filled):
     assert listed(filled, order=Order("day"), limit=2, offset=1) == list("ca")
 
 
+def test_some_fields_can_be_read_without_the_others(store):
+    store.put(
+        THINGS, things({"key": "a", "name": "sofa", "count": 3, "note": "soft"}, {"key": "b", "count": 9})
+    )
+    found = read_all(store, THINGS.only("note", "count"), [Where("count", "<", 5)])
+    assert found.drop("version").rows(named=True) == [{"key": "a", "note": "soft", "count": 3}]
+
+
 def test_a_scan_meets_each_record_once_while_they_are_rewritten(store):
     keys = pl.int_range(45_000, eager=True).cast(pl.String).alias("key")
     store.put(THINGS, things({"count": 0}).drop("key").join(keys.to_frame(), how="cross"))
