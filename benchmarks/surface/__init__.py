@@ -12,13 +12,15 @@ The ratio is the row's time over its reference's, so less is better. The growth 
 usual input over that on the usual input: above 10, the work grows faster than its input. The CPU time and
 memory of Kafka and Elasticsearch are in no row. A peer that is not installed gives way to the floor.
 
-What is left out, and why:
+Mining, tagging, keyphrases and new words run on every size in both languages. What is left out, and why:
 
-- Ten times the input on the command line, except for mining, tagging and keyphrases. A command is its
-  Python twin plus start-up, and start-up would hide the growth. The awkward shapes run only in Python too.
-- Peers on ten times the input, which would take most of the run. Those rows have the floor.
+- Of the other features, ten times the input in Chinese, where only the cutting into words differs.
+- Their commands on ten times the input, on larger libraries and, past the smallest size, in Chinese. A
+  command is its Python twin plus start-up, which would hide the growth. The awkward shapes run only in
+  Python.
+- Chinese for what reads no text, such as an export, or adds no reading to a feature that has it.
 - One item for what learns from a corpus, which refuses so little.
-- Chinese for what reads no text, such as an export.
+- Peers on ten times the input, which would take most of the run. Those rows have the floor.
 - A search server for what uses the store only to load a model, and in Chinese: the store does the same work.
   Its command-line rows are on one item, for the start-up of its client.
 - OpenSearch, which differs from Elasticsearch only in the client.

@@ -29,7 +29,7 @@ class Shape:
 
 # What a library is made of. It takes some clicks to publish a concept.
 LIBRARY_CLICKS = Shape("clicks", "stored clicks", 20_000, one=500)
-LIBRARY_ARTICLES = Shape("articles", "stored articles", 300, one=10)
+LIBRARY_ARTICLES = Shape("articles", "stored articles", 200, one=10)
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Job:
     index: str = ""
     servers: str = ""
     topic: str = ""
+    empty_topic: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ class Feature:
     languages: tuple[Language, ...] = get_args(Language)
     stores: tuple[Store, ...] = ("sqlite",)
     headline: bool = False
-    """Whether the command also runs on ten times the input."""
+    """Whether it runs on every size in both languages, and as a command too."""
+    has_engine: bool = False
+    """Whether its Python call is made on an engine that has loaded the library."""
     neural: bool = False
 
 
@@ -119,13 +122,15 @@ class Case:
     @property
     def tells_something(self) -> bool:
         """The package's docstring gives the reasons."""
-        if self.store == "search" and self.language != "en":
-            return False
-        if self.interface != "cli":
-            return True
+        feature = self.feature
+        is_smallest, is_first_language = self.size == feature.sizes[0], self.language == feature.languages[0]
         if self.store == "search":
-            return self.size == "one"
-        return self.size != "tenfold" or self.feature.headline
+            return is_first_language and (is_smallest or self.interface != "cli")
+        if feature.headline or is_smallest:
+            return True
+        if self.interface == "cli":
+            return self.size == "usual" and is_first_language and feature.library != "growing"
+        return self.size == "usual" or is_first_language
 
 
 def cases_of(feature: Feature) -> Iterator[Case]:

@@ -1,4 +1,4 @@
-"""Running cases through each interface. Each function yields a case, its cost and its reference's."""
+"""Running cases through each interface. Each function yields its results as they come."""
 
 import json
 import os
@@ -21,6 +21,7 @@ from benchmarks.surface.stage import Stage, command
 
 # The folders of an absolute path, which are this machine's own business.
 FOLDERS = re.compile(r"(?<![\w:/])/(?:[\w.@-]+/)+")
+STORES_NOTHING_OVER_HTTP = {"tag"}
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,9 @@ def as_calls(cases: list[Case], stage: Stage) -> Iterator[Result]:
 
     def costs(case: Case) -> tuple[Cost, Cost]:
         feature, function = case.feature.name, case.reference.function
-        if (feature, case.store) not in warm:
-            # On the very library, unless it is copied anyway: an engine loads its own.
-            smallest = replace(case, size="one" if "one" in case.feature.sizes else "usual")
-            ours.submit(_call, feature, stage.job(smallest, warming_up=True)).result()
+        if (feature, case.store) not in warm or case.feature.has_engine:
+            small = case if case.feature.has_engine else replace(case, size=case.feature.sizes[0])
+            ours.submit(_call, feature, stage.job(small, warming_up=True)).result()
         if (function, case.language) not in warm:
             theirs.submit(_refer, function, stage.job_beside(case, warming_up=True)).result()
         warm.update([(feature, case.store), (function, case.language)])
@@ -77,14 +77,17 @@ def as_requests(cases: list[Case], stage: Stage) -> Iterator[Result]:
         return case.store, case.language, SIZES.index(case.library_size)
 
     def costs(client: Client, case: Case) -> tuple[Cost, Cost]:
-        if not case.feature.writes or case.feature.input:
+        # A decision cannot be made twice, so it has no warm-up.
+        if case.feature.input or not case.feature.writes:
             client.send_all(case.feature.http(stage.job_beside(case, warming_up=True))[:1])
         requests = case.feature.http(stage.job_beside(case))
         floor = timed(partial(client.send_all, [(EMPTY, body) for _, body in requests]), client.process)
         return timed(partial(client.send_all, requests), client.process), floor
 
     for _, group in groupby(sorted(cases, key=library), library):
-        ordered = sorted(group, key=lambda case: (case.feature.writes, case.feature.name != "tag"))
+        ordered = sorted(
+            group, key=lambda case: case.feature.writes and case.feature.name not in STORES_NOTHING_OVER_HTTP
+        )
         with serving(stage.store(ordered[0], own=True)) as client:
             client.wait_until_at_rest()
             yield from (_result(case, "empty endpoint", partial(costs, client)) for case in ordered)

@@ -19,6 +19,7 @@ from benchmarks.measuring import Cost, run
 from benchmarks.surface.cases import LIBRARY_ARTICLES, LIBRARY_CLICKS, Case, Job, Language, Shape, Size
 from benchmarks.surface.inputs import Maker, read_rows, write_rows
 from tools.servers import Elasticsearch, Kafka
+from tools.streams import Topic
 
 STORE = "store.db"
 PARTITIONS = 6
@@ -77,13 +78,15 @@ class Stage:
             job = replace(job, concept=names[0], other_concept=names[-1])
         if feature.input:
             # Other rows than those that are timed, so that no cache knows them.
-            shape = replace(feature.input, usual=feature.input.usual // 3) if warming_up else feature.input
+            shape = (
+                replace(feature.input, usual=feature.input.usual // 3 or 1) if warming_up else feature.input
+            )
             size = "usual" if warming_up and case.input_size == "tenfold" else case.input_size
             job = replace(job, input=str(self._input(shape, case.language, size, other=warming_up)))
         if case.interface == "kafka":
-            job = replace(
-                job, servers=self._kafka.address, topic=self._topic(job, feature.delivery == "topic")
-            )
+            messages = Path(job.input).read_bytes().splitlines() if feature.delivery == "topic" else []
+            topics = {"topic": self._topic(messages), "empty_topic": self._topic([])}
+            job = replace(job, servers=self._kafka.address, **topics)
         return replace(job, index=self._index(job)) if feature.delivery == "index" else job
 
     def _input(self, shape: Shape, language: Language, size: Size, other: bool = False) -> Path:
@@ -117,6 +120,8 @@ class Stage:
                 conceptmine.tag(self._input(LIBRARY_ARTICLES, language, size, other=True), store=store)
                 with conceptmine.Library(store) as library:
                     names = [each.concept for each in library.list_concepts(limit=10)]
+                # Learns from the articles just tagged, which would otherwise fall to the first case.
+                conceptmine.explain(names, store=store)
                 write_rows(
                     folder / "concepts.jsonl", [{"concept": name} for name in names if "/" not in name]
                 )
@@ -143,12 +148,9 @@ class Stage:
     def _folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
-    def _topic(self, job: Job, filled: bool) -> str:
-        from tools.streams import Topic
-
+    def _topic(self, messages: list[bytes]) -> str:
         topic = Topic(self._kafka, PARTITIONS)
-        if filled:
-            topic.send(Path(job.input).read_bytes().splitlines())
+        topic.send(messages)
         return topic.name
 
     def _index(self, job: Job) -> str:

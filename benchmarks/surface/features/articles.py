@@ -20,6 +20,7 @@ from benchmarks.surface.features.terms import (
     SEVERAL,
 )
 
+AN_ARTICLE = Shape("articles", "articles", 1)
 SEARCHES = Shape("new_clicks", "queries", 100)
 TEXTRANK = Reference("rapid_textrank", "rapid_textrank", "rapid_textrank", ENGLISH)
 
@@ -46,7 +47,18 @@ FEATURES = [
         stores=BOTH,
         headline=True,
     ),
-    WithLibrary("tag, long article", CUT, input=LONG_ARTICLE, writes=True, python=tag, sizes=SEVERAL),
+    WithLibrary(
+        "tag, long article", CUT, input=LONG_ARTICLE, writes=True, python=tag, sizes=SEVERAL, headline=True
+    ),
+    Feature(
+        "tag, one article",
+        CUT_AND_WRITE,
+        input=AN_ARTICLE,
+        library="growing",
+        writes=True,
+        python=tag,
+        languages=ENGLISH,
+    ),
     WithLibrary(
         "tag, index",
         Reference("bare scan and update", "scan_and_update"),
@@ -63,7 +75,7 @@ FEATURES = [
         input=ARTICLES,
         delivery="topic",
         writes=True,
-        kafka="stream run --drain --servers {servers} --group {topic} "
+        kafka="stream run --drain --servers {servers} --group {topic} --topic {empty_topic} "
         "--articles-topic {topic} --tags-topic {topic}-tags",
         languages=ENGLISH,
     ),
@@ -92,6 +104,7 @@ FEATURES = [
     Feature(
         "related",
         READ_PAGE,
+        has_engine=True,
         library="growing",
         python=lambda job: engine(job.store).related({"id": "0"}),
         http=lambda job: [("/v1/related", {"article": {"id": "0"}})],
@@ -116,7 +129,23 @@ FEATURES = [
         http=posts("/v1/keyphrases", "articles", articles),
         headline=True,
     ),
-    Feature("keyphrases extract, long article", CUT, TEXTRANK, LONG_ARTICLE, python=extract, sizes=SEVERAL),
+    Feature(
+        "keyphrases extract, long article",
+        CUT,
+        TEXTRANK,
+        LONG_ARTICLE,
+        python=extract,
+        sizes=SEVERAL,
+        headline=True,
+    ),
+    Feature(
+        "keyphrases extract, one article",
+        CUT,
+        input=AN_ARTICLE,
+        library="growing",
+        python=extract,
+        languages=ENGLISH,
+    ),
     Feature(
         "keyphrases repeats",
         CUT,
@@ -135,7 +164,8 @@ FEATURES = [
     Feature(
         "keyphrases train",
         CUT,
-        input=ARTICLES,
+        input=Shape("articles", "articles", 50),
+        languages=ENGLISH,
         writes=True,
         cli="keyphrases train {input}",
         python=lambda job: conceptmine.keyphrases.train(job.input, store=job.store),

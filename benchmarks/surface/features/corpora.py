@@ -32,6 +32,7 @@ def train_t5(job: Job) -> object:
 FEATURES = [
     Discovery(
         "discover words",
+        headline=True,
         peer=Reference("JioNLP", "jionlp_words", "jionlp", ("zh",)),
         cli="discover words {input} --out found.jsonl",
         python=lambda job: conceptmine.discover.words(job.input, store=job.store),
