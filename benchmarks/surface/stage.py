@@ -120,8 +120,6 @@ class Stage:
                 conceptmine.tag(self._input(LIBRARY_ARTICLES, language, size, other=True), store=store)
                 with conceptmine.Library(store) as library:
                     names = [each.concept for each in library.list_concepts(limit=10)]
-                # Learns from the articles just tagged, which would otherwise fall to the first case.
-                conceptmine.explain(names, store=store)
                 write_rows(
                     folder / "concepts.jsonl", [{"concept": name} for name in names if "/" not in name]
                 )
