@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from conceptmine.cli.context import GlobalOptions
-from conceptmine.cli.index import IdField, Index, TagsField, TextField, TitleField, UpdatedField, UrlField
+from conceptmine.cli.index import (
+    IdField,
+    Index,
+    TagsField,
+    TextField,
+    TitleField,
+    TopicField,
+    UpdatedField,
+    UrlField,
+)
 from conceptmine.cli.output import Out, counted, emit_records, say, show
 from conceptmine.cli.stream import Group, Servers, Topics
 from miner.errors import ConceptMineError
@@ -28,6 +37,7 @@ def doctor(
     title_field: TitleField = None,
     text_field: TextField = None,
     url_field: UrlField = None,
+    topic_field: TopicField = None,
     id_field: IdField = None,
     tags_field: TagsField = None,
     updated_field: UpdatedField = None,
@@ -50,6 +60,7 @@ def doctor(
         title_field=title_field,
         text_field=text_field,
         url_field=url_field,
+        topic_field=topic_field,
         id_field=id_field,
         tags_field=tags_field,
         updated_field=updated_field,

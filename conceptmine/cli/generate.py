@@ -10,7 +10,6 @@ from conceptmine.cli.neural import (
     LearningRate,
     Model,
     Seed,
-    check_out,
     say_run,
     training_progress,
     warn_if_unfinished,
@@ -84,17 +83,28 @@ def sample(
     ] = None,
     count: Annotated[int | None, typer.Option(metavar="N", help="How many. Default: 5; 1 if greedy.")] = None,
     max_tokens: Annotated[int | None, typer.Option(metavar="N", help="Stop after so many tokens.")] = None,
-    method: Annotated[Method | None, typer.Option(help="Default: top-p, or as the options imply.")] = None,
-    top_k: Annotated[int | None, typer.Option(metavar="N", help="Draw from the N likeliest: 40.")] = None,
-    top_p: Annotated[
-        float | None, typer.Option(metavar="X", help="Draw from the likeliest that add up to X: 0.9.")
+    method: Annotated[
+        Method | None,
+        typer.Option(
+            metavar="NAME", help="top-p, top-k, beam or greedy. Default: top-p, or as the options imply."
+        ),
     ] = None,
-    temperature: Annotated[float | None, typer.Option(metavar="X", help="Higher is bolder: 0.9.")] = None,
+    top_k: Annotated[
+        int | None, typer.Option(metavar="N", help="Draw from the N likeliest. Default: 40.")
+    ] = None,
+    top_p: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Draw from the likeliest that add up to X. Default: 0.9."),
+    ] = None,
+    temperature: Annotated[
+        float | None, typer.Option(metavar="X", help="Higher is bolder. Default: 0.9.")
+    ] = None,
     beams: Annotated[
-        int | None, typer.Option(metavar="N", help="The texts that beam search keeps: 5.")
+        int | None, typer.Option(metavar="N", help="The texts that beam search keeps. Default: 5.")
     ] = None,
     length_penalty: Annotated[
-        float | None, typer.Option(metavar="X", help="In beam search, higher favours longer texts: 1.")
+        float | None,
+        typer.Option(metavar="X", help="In beam search, higher favours longer texts. Default: 1."),
     ] = None,
     repetition_penalty: Annotated[
         float, typer.Option(metavar="X", help="1 for none.")
@@ -110,7 +120,6 @@ def sample(
         is_beam = beams is not None or length_penalty is not None
         method = "beam" if is_beam else "top-p" if top_k is None else "top-k"
     decoding = Decoding(method, top_k, top_p, temperature, beams, length_penalty, repetition_penalty, seed)
-    check_out(out)
     samples = generate.sample(
         prefix, label=label, form=form, count=count, max_tokens=max_tokens, decoding=decoding, model=model
     )

@@ -9,9 +9,8 @@ from typing import Annotated
 
 import typer
 
-from conceptmine.cli.output import counted, progress_bar, protect, say
+from conceptmine.cli.output import counted, progress_bar, say
 from discovery.neural.runs import OnStep, Run, Step
-from miner.errors import ConceptMineError
 
 Model = Annotated[Path, typer.Option("--model", metavar="FOLDER", help="The model's folder.")]
 BatchSize = Annotated[int, typer.Option(metavar="N", help="The examples in a step.")]
@@ -50,13 +49,6 @@ def say_run(run: Run, model: Path) -> None:
     else:
         resumed = f", going on from step {run.resumed_at:,}" if run.resumed_at else ""
         say(f"Trained for {counted(run.steps, 'step')}{resumed}. The model is in {model}.")
-
-
-def check_out(out: Path | None, *inputs: str) -> None:
-    """Refuse an `--out` that cannot be written before the slow work, not after it."""
-    protect(out, *inputs)
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise ConceptMineError(f"Cannot write {out}. Name a file in a folder that exists.")
 
 
 def warn_if_unfinished(model: Path) -> None:

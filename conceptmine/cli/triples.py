@@ -10,12 +10,11 @@ from conceptmine.cli.neural import (
     LearningRate,
     Model,
     Seed,
-    check_out,
     say_run,
     training_progress,
     warn_if_unfinished,
 )
-from conceptmine.cli.output import Out, counted, emit, progress_bar, say
+from conceptmine.cli.output import Out, counted, emit, progress_bar, protect, say
 from conceptmine.cli.reading import Columns, Encoding, read_options
 from discovery.triples.form import Triple, linearise
 from discovery.triples.settings import MODEL_FOLDER, TripleTraining
@@ -29,7 +28,7 @@ LEFT_OUT_SHOWN = 10
 def train(
     pairs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PAIRS]...", help="Rows of `triples` with their `text` or `texts`."),
+        typer.Argument(metavar="PAIRS...", help="Rows of `triples` with their `text` or `texts`."),
     ] = None,
     texts: Annotated[
         list[str] | None, typer.Option("--texts", metavar="PATH", help="Unpaired texts, for cycle training.")
@@ -88,7 +87,7 @@ def extract(
     """Write each text's triples. Output that does not parse is counted and dropped."""
     from conceptmine import triples
 
-    check_out(out, *texts)
+    protect(out, *texts)
     options = read_options(columns=columns, encoding=encoding)
     with progress_bar() as progress:
         rows = triples.extract(texts, model=model, options=options, progress=progress)
@@ -121,7 +120,7 @@ def describe(
     """Write a text for each group of triples, and report any triple that it left out."""
     from conceptmine import triples
 
-    check_out(out, *files)
+    protect(out, *files)
     options = read_options(columns=columns, encoding=encoding)
     with progress_bar() as progress:
         rows = triples.describe(
