@@ -37,7 +37,7 @@ def train(
     ] = None,
     model: Model = Path(MODEL_FOLDER),
     steps: Annotated[
-        int | None, typer.Option(metavar="N", help="Default: 2 passes, from 200 to 2,000 steps.")
+        int | None, typer.Option(metavar="N", help="Default: 2 passes, from 200 to 1,500 steps.")
     ] = None,
     layers: Annotated[int, typer.Option(metavar="N", help="The model's depth.")] = GptTraining.layers,
     width: Annotated[int, typer.Option(metavar="N", help="A multiple of 32.")] = GptTraining.width,
