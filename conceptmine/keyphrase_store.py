@@ -7,7 +7,9 @@ import msgspec
 import polars as pl
 
 from streaming.concepts import CONCEPTS
+from streaming.kept import KeptList
 from streaming.publishing import SERVED
+from streaming.revisions import revision_of
 from streaming.store import ABSENT, Collection, Store, Where, keys_of, read_all
 from tagger.keyphrases.answers import Answer
 from tagger.keyphrases.filter import Filter
@@ -17,6 +19,7 @@ from tagger.keyphrases.vocabulary import Language
 # The key is the language.
 FILTERS = Collection("keyphrase_filters", pl.Schema({"base64": pl.String()}))
 ANSWERS = Collection("keyphrase_answers", pl.Schema({"json": pl.String()}))
+_LIBRARY_PHRASES = KeptList("phrases of the library", list[str])
 
 
 def load_ranker(store: Store) -> Ranker:
@@ -49,6 +52,10 @@ def forget(store: Store, collection: Collection) -> int:
 
 def library_phrases(store: Store) -> list[str]:
     """The names and public variants of the published and approved concepts."""
+    return _LIBRARY_PHRASES.get(store, revision_of(store, "library"), lambda: _read_phrases(store))
+
+
+def _read_phrases(store: Store) -> list[str]:
     names = CONCEPTS.only("status", "concept", "public_variants")
     served = read_all(store, names, [Where("status", "in", SERVED)])
     spellings = pl.concat([served["concept"], served["public_variants"].explode()])

@@ -66,17 +66,17 @@ def read_concepts(store: Store) -> Concepts:
     roots = records.select(pl.concat_list("key", "merged"), root="key").explode("key").unique("key")
     imported = read_edges(store, roots)
 
-    ids = records["key"]
-    numbers = {id_: number for number, id_ in enumerate(ids.to_list())}
+    ids = records["key"].to_list()
+    numbers = {id_: number for number, id_ in enumerate(ids)}
     given = imported.filter(pl.col("kind") == "broader").select("concept_id", "other").iter_rows()
-    pairs = parents_of(
-        store, records["concept"].to_list(), [(numbers[child], numbers[parent]) for child, parent in given]
+    pairs = [(numbers[child], numbers[parent]) for child, parent in given]
+    parents = parents_of(store, records["concept"].to_list(), pairs)
+    # A column of lists would be built a row at a time, at many times the cost.
+    joined = pl.Series([" ".join([ids[parent] for parent in found]) for found in parents], dtype=pl.String)
+    broader = joined.str.extract_all(r"\S+").alias("broader")
+    return Concepts(
+        records.select(pl.col("key").alias("id"), "concept", "audience", broader), roots, imported
     )
-    broader = pl.DataFrame({"id": ids.gather(pairs["child"]), "broader": ids.gather(pairs["parent"])})
-    concepts = records.select(pl.col("key").alias("id"), "concept", "audience").join(
-        broader.group_by("id").all(), on="id", how="left", maintain_order="left"
-    )
-    return Concepts(concepts.with_columns(pl.col("broader").fill_null(pl.lit([], STRINGS))), roots, imported)
 
 
 def read_taxonomy(store: Store) -> Taxonomy:
