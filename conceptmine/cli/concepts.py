@@ -21,10 +21,12 @@ from conceptmine.cli.output import (
     show_table,
 )
 from conceptmine.cli.reading import Columns, Encoding, read_options
+from miner.errors import ConceptMineError
 
 if TYPE_CHECKING:
     from conceptmine.concepts import Concept
     from conceptmine.explanation import Explanation
+    from conceptmine.library import Library
     from conceptmine.taxonomy import Place
     from conceptmine.trends import Trend
 
@@ -67,6 +69,8 @@ def list_concepts(
     out: Out = None,
 ) -> None:
     """List the published and approved concepts."""
+    from conceptmine.concepts import Concept
+
     filters: dict[str, Any] = {"search": search, "min_score": min_score, "days": days}
     statuses = _statuses(status or ["published", "approved"])
     limit = rows_wanted(limit, out)
@@ -76,12 +80,12 @@ def list_concepts(
             return
         concepts = library.list_concepts(status=statuses, sort=sort, limit=limit, offset=offset, **filters)
         if out:
-            emit_records(concepts, out)
+            emit_records(concepts, out, Concept)
         else:
             show_concepts(concepts)
         total = library.count(status=statuses, **filters)
-        if total == 0 and not library.list_concepts(status="all", limit=1):
-            say(f"{library.location} has no concepts. Run `conceptmine mine LOG`, or name another --store.")
+        if total == 0 and (emptiness := _emptiness(library)):
+            say(emptiness)
             return
         more = " Pass --limit 0 for all." if len(concepts) < total else ""
         say(f"Listed {len(concepts):,} of {counted(total, 'concept')}.{more}")
@@ -180,13 +184,17 @@ def export(
 
         if status:
             raise WrongUsage(f"{form} are only of served concepts, so they take no --status.")
+        with library_of(context) as library:
+            # A mistyped --store must not empty the file that a search server reads.
+            if emptiness := _emptiness(library):
+                raise ConceptMineError(emptiness)
         written = export_for_search(form, out or "-", store=settings_of(context).store)
         say(f"Exported the {form} of {counted(written, 'concept')}.")
         return
     with library_of(context) as library:
         concepts = library.export(_statuses(status or ["all"]))
-    emit(concepts, out)
-    say(f"Exported {counted(len(concepts), 'concept')}.")
+        emit(concepts, out)
+        say(_emptiness(library) or f"Exported {counted(len(concepts), 'concept')}.")
 
 
 def show_concepts(concepts: Sequence["Concept"]) -> None:
@@ -197,8 +205,10 @@ def show_concepts(concepts: Sequence["Concept"]) -> None:
 
 
 def _tell_trends(trends: Sequence["Trend"], out: Out) -> None:
+    from conceptmine.trends import Trend
+
     if out:
-        emit_records(trends, out)
+        emit_records(trends, out, Trend)
     elif trends:
         rows = [(t.id, t.concept, t.status, t.recent, round(t.expected), t.first_seen) for t in trends]
         show_table(["id", "concept", "status", "lately", "expected", "first seen"], rows)
@@ -206,6 +216,12 @@ def _tell_trends(trends: Sequence["Trend"], out: Out) -> None:
         say(f"Listed {counted(len(trends), 'rising concept')}.")
     else:
         say("No concept has risen more than chance explains. It takes dated clicks from at least 2 days.")
+
+
+def _emptiness(library: "Library") -> str | None:
+    if library.list_concepts(status="all", limit=1):
+        return None
+    return f"{library.location} has no concepts. Run `conceptmine mine LOG`, or name another --store."
 
 
 def _statuses(given: list[str]) -> Any:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from conceptmine.cli.output import WrongUsage
+
 if TYPE_CHECKING:
     from conceptmine.library import Library
     from conceptmine.settings import Settings
@@ -24,7 +26,9 @@ def global_options_first(arguments: list[str]) -> list[str]:
     first, rest, remaining = [], [], list(arguments)
     while remaining and remaining[0] != "--":
         argument = remaining.pop(0)
-        if argument in GLOBAL_OPTIONS and remaining:
+        if argument in GLOBAL_OPTIONS:
+            if not remaining:
+                raise WrongUsage(f"{argument} needs a value.")
             first += [argument, remaining.pop(0)]
         elif "=" in argument and argument.partition("=")[0] in GLOBAL_OPTIONS:
             first.append(argument)

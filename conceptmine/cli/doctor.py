@@ -1,6 +1,6 @@
 """`conceptmine doctor`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,7 +23,7 @@ from miner.errors import ConceptMineError
 def doctor(
     context: typer.Context,
     commands: Annotated[
-        list[str] | None,
+        list[Literal["mine", "stream", "replay", "tag", "serve"]] | None,
         typer.Option(
             "--for",
             metavar="COMMAND",

@@ -131,12 +131,13 @@ def emit(rows: "pl.DataFrame | Iterable[pl.DataFrame]", out: Path | None) -> Non
     write_table(rows, out or Path("-"))
 
 
-def emit_records(records: Sequence[object], out: Path | None) -> None:
-    """As `emit`, for dataclasses."""
+def emit_records(records: Sequence[object], out: Path | None, kind: Any = None) -> None:
+    """As `emit`, for dataclasses. Their `kind` gives a table its header even if there are none."""
     import msgspec
     import polars as pl
 
-    emit(pl.DataFrame(msgspec.to_builtins(records), infer_schema_length=None), out)
+    names = kind and list(kind.__dataclass_fields__)
+    emit(pl.DataFrame(msgspec.to_builtins(records), names, infer_schema_length=None), out)
 
 
 @contextmanager

@@ -45,12 +45,14 @@ def review(
     out: Out = None,
 ) -> None:
     """Go through the concepts that await a verdict, the most useful first."""
+    from conceptmine.review import ReviewItem
+
     if ask is None:
         ask = is_for_a_person(out) and sys.stdin.isatty()
     with library_of(context) as library:
         items = library.review(status=status, search=search, limit=rows_wanted(limit, out))
         if out:
-            emit_records(items, out)
+            emit_records(items, out, ReviewItem)
         elif items and ask:
             _ask_about(library, items)
         elif items:
@@ -67,10 +69,12 @@ def history(
     out: Out = None,
 ) -> None:
     """List people's decisions, the latest first."""
+    from conceptmine.journal import Decision
+
     with library_of(context) as library:
         decisions = library.decisions(concept, limit=rows_wanted(limit, out))
     if out:
-        emit_records(decisions, out)
+        emit_records(decisions, out, Decision)
     elif decisions:
         rows = [(d.number, f"{d.time:%Y-%m-%d %H:%M}", d.summary + " (undone)" * d.undone) for d in decisions]
         show_table(["number", "time (UTC)", "decision"], rows)
@@ -91,10 +95,12 @@ def undo(
 
 def gaps(context: typer.Context, limit: Limit = None, out: Out = None) -> None:
     """List content gaps: many searches, few clicks and few articles."""
+    from conceptmine.gaps import Gap
+
     with library_of(context) as library:
         found = library.gaps(limit=rows_wanted(limit, out))
     if out:
-        emit_records(found.gaps, out)
+        emit_records(found.gaps, out, Gap)
     elif found.gaps:
         rows = [
             (g.id, g.concept, g.audience, g.searches, g.click_rate, g.clicked_articles, g.tagged_articles)

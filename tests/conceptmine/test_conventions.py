@@ -56,6 +56,8 @@ def test_the_choices_are_those_of_the_python_api():
         ("mine log.csv --date-order nonesuch", "day-first"),
         ("mine log.csv --column nonesuch", "query=nonesuch"),
         ("mine log.csv --out findings.parquet", ".csv"),
+        ("mine log.csv --store", "needs a value"),
+        ("doctor --for nonesuch", "replay"),
         ("tag", "--index"),
         ("tag articles.jsonl --watch", "--index"),
         ("concepts list --status nonesuch", "candidate"),
@@ -100,3 +102,16 @@ def test_a_listing_shows_a_screenful_and_writes_everything(cli, plain_miner, lis
     written = [json.loads(line) for line in lines("--out", "-")]
     assert len(lines()) == 1 + 50 < len(written) == len(lines("--limit", "0")) - 1
     assert len(lines("--limit", "3", "--out", "-")) == 3
+
+
+@pytest.mark.parametrize("listing", ["list", "list --trending", "review", "history", "gaps", "export"])
+def test_a_table_without_rows_keeps_its_header(cli, tmp_path, listing):
+    assert cli("concepts", *listing.split(), "--out", "empty.csv").code == 0
+    assert "concept" in (tmp_path / "empty.csv").read_text("utf-8")
+
+
+def test_a_mistyped_store_does_not_empty_a_file_of_synonyms(cli, tmp_path):
+    (tmp_path / "synonyms.txt").write_text("sofa, sofas")
+    run = cli("concepts", "export", "--format", "synonyms", "--out", "synonyms.txt", "--store", "typo.db")
+    assert run.code == 1 and "typo.db has no concepts" in run.err
+    assert (tmp_path / "synonyms.txt").read_text() == "sofa, sofas"

@@ -90,4 +90,3 @@ def test_only_what_a_command_needs_is_checked(cli, monkeypatch):
     monkeypatch.setenv("CONCEPTMINE_HOST", "0.0.0.0")
     monkeypatch.setenv("CONCEPTMINE_KAFKA_PASSWORD", SECRET)
     assert [cli("doctor", "--for", name).code for name in ("mine", "serve", "stream")] == [0, 1, 1]
-    assert "Choose from" in cli("doctor", "--for", "dance").err
