@@ -1,5 +1,7 @@
 """The `conceptmine` command. Command modules import heavy libraries inside their functions."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -53,6 +55,9 @@ class Root(Group):
 
     def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, global_options_first(args))
+
+# Imports make objects by the hundred thousand, and Python's default collects cycles after every 700.
+OBJECTS_PER_COLLECTION = 50_000
 
 
 def _print_version(wanted: bool) -> None:
@@ -109,6 +114,9 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 on success, 1 for a mistake that the message explains, and 2 for wrong usage."""
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    # Python would end by searching all that was imported for cycles, which takes a tenth of a second.
+    atexit.register(gc.freeze)
     try:
         build_app()(arguments, prog_name="conceptmine")
     except (ConceptMineError, OSError) as error:
