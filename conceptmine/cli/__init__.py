@@ -56,6 +56,7 @@ class Root(Group):
     def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, global_options_first(args))
 
+
 # Imports make objects by the hundred thousand, and Python's default collects cycles after every 700.
 OBJECTS_PER_COLLECTION = 50_000
 
