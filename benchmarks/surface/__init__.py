@@ -20,6 +20,7 @@ Mining, tagging, keyphrases and new words run on every size in both languages. W
   Python.
 - Chinese for what reads no text, such as an export, or adds no reading to a feature that has it.
 - One item for what learns from a corpus, which refuses so little.
+- All but the usual command of `train --labels`, which would take a minute and a half.
 - Peers on ten times the input, which would take most of the run. Those rows have the floor.
 - A search server for what uses the store only to load a model, and in Chinese: the store does the same work.
   Its command-line rows are on one item, for the start-up of its client.

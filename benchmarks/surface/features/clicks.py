@@ -116,8 +116,9 @@ FEATURES = [
         CUT,
         input=LABELS,
         writes=True,
-        python=lambda job: conceptmine.train(job.input, store=job.store),
-        sizes=SEVERAL,
+        cli="train --labels {input}",
+        sizes=("usual",),
+        languages=ENGLISH,
     ),
     Feature(
         "evaluate",
