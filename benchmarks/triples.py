@@ -1,10 +1,11 @@
 """Text to triples and back on WebNLG. Needs the `neural` and `bench` extras.
 
-python benchmarks/triples.py SHARED FOLDER pairs|cycle|coverage
+python benchmarks/triples.py SHARED FOLDER pairs|cycle|short-cycle|coverage
 
-pairs     both tasks, after training on the pairs with default settings
-cycle     what cycle training adds to a few hundred pairs, beside as many more steps on the pairs alone
-coverage  how well `describe` tells a triple that a text leaves out. Needs no model
+pairs        both tasks, after training on the pairs with default settings
+cycle        what cycle training adds to a few hundred pairs, beside as many more steps on the pairs alone
+short-cycle  the same in a fifth of the time
+coverage     how well `describe` tells a triple that a text leaves out. Needs no model
 
 Models are trained in FOLDER. Run again, the script resumes them, or only scores those that are finished.
 """
@@ -28,7 +29,9 @@ from discovery.triples.form import Triple, spoken
 # Rows of the training set that no model here learns from, on which settings are chosen.
 HELD_OUT = 200
 DEV_SAMPLE = 300
-FEW_PAIRS, UNPAIRED = 300, 480
+# The pairs, the unpaired texts (and as many unpaired groups), the steps on the pairs, and the dev rows scored.
+FULL_CYCLE = 300, 1600, None, DEV_SAMPLE
+SHORT_CYCLE = 200, 256, 50, 150
 
 
 def read_rows(shared: Path, split: str) -> list[dict]:
@@ -88,12 +91,13 @@ def pairs(rows: list[dict], dev: list[dict], folder: Path) -> None:
     print(f"copying the triples: BLEU {bleu(copied, dev):.1f}")
 
 
-def cycle(rows: list[dict], dev: list[dict], folder: Path) -> None:
+def cycle(rows: list[dict], dev: list[dict], folder: Path, sizes: tuple = FULL_CYCLE) -> None:
     """The pairs, the unpaired texts and the unpaired triples come from three separate sets of rows."""
-    few = [{"triples": row["triples"], "text": row["texts"][0]} for row in rows[:FEW_PAIRS]]
-    texts = [{"text": row["texts"][0]} for row in rows[FEW_PAIRS : FEW_PAIRS + UNPAIRED]]
-    groups = [{"triples": row["triples"]} for row in rows[-UNPAIRED:]]
-    train(folder / "few-pairs", few)
+    paired, unpaired, steps, scored = sizes
+    few = [{"triples": row["triples"], "text": row["texts"][0]} for row in rows[:paired]]
+    texts = [{"text": row["texts"][0]} for row in rows[paired : paired + unpaired]]
+    groups = [{"triples": row["triples"]} for row in rows[-unpaired:]]
+    train(folder / "few-pairs", few, settings=triples.TripleTraining(steps=steps))
 
     # Without steps on the pairs alone, so that it goes on exactly from the model above.
     settings = triples.TripleTraining(str(folder / "few-pairs"), steps=0)
@@ -102,7 +106,11 @@ def cycle(rows: list[dict], dev: list[dict], folder: Path) -> None:
     settings = replace(settings, steps=steps, learning_rate=settings.learning_rate / 2)
     train(folder / "more-steps", few, settings=settings)
     for name in "few-pairs", "cycled", "more-steps":
-        score(folder / name, dev)
+        score(folder / name, dev[:scored])
+
+
+def short_cycle(rows: list[dict], dev: list[dict], folder: Path) -> None:
+    cycle(rows, dev, folder / "short", SHORT_CYCLE)
 
 
 def coverage(rows: list[dict], dev: list[dict], folder: Path) -> None:
@@ -124,5 +132,7 @@ def coverage(rows: list[dict], dev: list[dict], folder: Path) -> None:
 if __name__ == "__main__":
     shared, models, figure = sys.argv[1:]
     dev_sample = read_rows(Path(shared), "dev")[:DEV_SAMPLE]
-    measure = {each.__name__: each for each in (pairs, cycle, coverage)}[figure]
+    measure = {each.__name__: each for each in (pairs, cycle, short_cycle, coverage)}[
+        figure.replace("-", "_")
+    ]
     measure(read_rows(Path(shared), "train")[HELD_OUT:], dev_sample, Path(models))
