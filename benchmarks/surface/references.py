@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 PAGE = 50
 BULK = 1_000
 POLL_MESSAGES = 5_000
+STEPS = 3
 TOPICS = 10
 # About where tomotopy converges on news.
 SWEEPS = 200
@@ -29,10 +30,38 @@ def start(job: "Job") -> None:
     pass
 
 
-def start_torch(job: "Job") -> None:
+def gpt_steps(job: "Job") -> None:
+    """Forward and back through layers of the default GPT's size."""
     import torch
 
-    torch.ones(1).sum()
+    from discovery.gpt.settings import HEAD_WIDTH, GptTraining
+
+    size = GptTraining()
+    layer = torch.nn.TransformerEncoderLayer(
+        size.width, size.width // HEAD_WIDTH, 4 * size.width, dropout=0, batch_first=True
+    )
+    model = torch.nn.TransformerEncoder(layer, size.layers)
+    for _ in range(STEPS):
+        model(torch.rand(size.batch_size, size.context, size.width)).sum().backward()
+
+
+def load_weights(job: "Job") -> None:
+    from safetensors.torch import load_file
+
+    for file in Path(job.prepared).rglob("*.safetensors"):
+        sum(weights.sum() for weights in load_file(file).values())
+
+
+def t5_passes(job: "Job") -> None:
+    """Load the base model, and pass each text through it once."""
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    from discovery.triples.settings import BASE
+
+    texts = AutoTokenizer.from_pretrained(BASE)(
+        [row["text"] for row in _rows(job)], padding=True, return_tensors="pt"
+    )
+    AutoModelForSeq2SeqLM.from_pretrained(BASE)(**texts, labels=texts["input_ids"])
 
 
 def parse(job: "Job") -> "pl.DataFrame":
@@ -158,9 +187,13 @@ def _words(rows: "pl.DataFrame", language: str) -> list[list[str]]:
     return [rjieba.cut(text) for text in texts]
 
 
-def _texts(job: "Job") -> list[str]:
+def _rows(job: "Job") -> list[dict[str, str]]:
     with Path(job.input).open(encoding="utf-8") as lines:
-        return [f"{row['title']}\n{row['text']}" for row in map(json.loads, lines)]
+        return list(map(json.loads, lines))
+
+
+def _texts(job: "Job") -> list[str]:
+    return [f"{row['title']}\n{row['text']}" for row in _rows(job)]
 
 
 def _read(store: str, collection: str, most: int | None = None) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 import conceptmine
 from benchmarks.surface.cases import Feature, Job, Reference, Shape
 from benchmarks.surface.features.terms import CUT, ENGLISH, ONE, READ_PAGE, SEVERAL
+from benchmarks.surface.references import STEPS
 
-STEPS = 3
 CORPUS = Shape("articles", "articles", 200)
 # Word vectors read a small corpus 25 times over.
 SMALL_CORPUS = Shape("articles", "articles", 40)
@@ -16,7 +16,8 @@ GPT = f"generate train {{articles}} --steps {STEPS} --model model"
 T5 = f"triples train {{input}} --steps {STEPS} --model model"
 
 Discovery = partial(Feature, floor=CUT, input=CORPUS, sizes=SEVERAL)
-Neural = partial(Feature, floor=Reference("starting torch", "start_torch"), neural=True, sizes=("usual",))
+T5_PASS = Reference("one bare pass", "t5_passes")
+Neural = partial(Feature, neural=True, sizes=("usual",))
 
 
 def train_gpt(job: Job) -> object:
@@ -78,6 +79,7 @@ FEATURES = [
     ),
     Neural(
         "generate train",
+        Reference("bare steps", "gpt_steps"),
         input=CORPUS,
         cli=f"generate train {{input}} --steps {STEPS}",
         python=train_gpt,
@@ -85,14 +87,16 @@ FEATURES = [
     ),
     Neural(
         "generate sample",
+        Reference("loading the weights", "load_weights"),
         before=GPT,
         cli="generate sample --max-tokens 50 --model {prepared}/model",
         python=lambda job: conceptmine.generate.sample(max_tokens=50, model=f"{job.prepared}/model"),
         sizes=ONE,
     ),
-    Neural("triples train", input=PAIRS, cli=T5, python=train_t5, languages=ENGLISH),
+    Neural("triples train", T5_PASS, input=PAIRS, cli=T5, python=train_t5, languages=ENGLISH),
     Neural(
         "triples extract",
+        T5_PASS,
         input=PAIRS,
         before=T5,
         cli="triples extract {input} --model {prepared}/model",
@@ -102,6 +106,7 @@ FEATURES = [
     ),
     Neural(
         "triples describe",
+        T5_PASS,
         input=PAIRS,
         before=T5,
         cli="triples describe {input} --model {prepared}/model",
