@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from miner.boilerplate import learn_boilerplate
+from miner.boilerplate import learn_boilerplate, site_names
 from miner.bootstrapping import bootstrap
 from miner.cleaning import normalise
 from miner.languages import SUPPORTED, word_lists
@@ -32,11 +32,11 @@ def refresh(model: MinerModel, queries: pl.DataFrame) -> MinerModel:
             "pattern_counts": count_captures(rows["query"], [*seeds, *learned]),
         }
 
-    studies = [
-        lambda: {"spellings": learn_spellings(rows)},
-        patterns,
-        lambda: {"boilerplate": learn_boilerplate(rows)},
-    ]
+    def titles() -> dict[str, Any]:
+        boilerplate = learn_boilerplate(rows)
+        return {"boilerplate": boilerplate, "site_names": site_names(rows, boilerplate)}
+
+    studies = [lambda: {"spellings": learn_spellings(rows)}, patterns, titles]
     return replace(model, **ChainMap(*side_by_side(operator.call, studies)))
 
 

@@ -16,6 +16,8 @@ MIN_TITLE_SHARE = 0.002
 MAX_SEARCHED_SHARE = 0.02
 # A site may add its section, then its name, then a slogan.
 MAX_LAYERS = 3
+# Boilerplate on fewer titles may be a section, such as " | Garden tools", which can well be a concept.
+MIN_SITE_SHARE = 0.03
 
 
 def learn_boilerplate(queries: pl.DataFrame) -> tuple[str, ...]:
@@ -42,6 +44,15 @@ def learn_boilerplate(queries: pl.DataFrame) -> tuple[str, ...]:
         stripped = _strip_layer(pairs["title"], learned)
         pairs = pairs.with_columns(stripped).filter(stripped != pairs["title"])
     return tuple(sorted(set(learned)))
+
+
+def site_names(queries: pl.DataFrame, boilerplate: Sequence[str]) -> tuple[str, ...]:
+    """The names of the sites whose titles these are. Their visitors search for them, but they are no sets."""
+    titles = queries["titles"].explode().drop_nulls()
+    endings = titles.filter(titles.str.contains_any(list(boilerplate))) if boilerplate else titles.clear()
+    counts = endings.to_frame("title").select(name=_ending())["name"].value_counts()
+    common = counts.filter(pl.col("name").is_in(boilerplate), pl.col("count") >= MIN_SITE_SHARE * len(titles))
+    return tuple(common["name"].str.replace(rf"^(?:{_SEPARATOR}|-)", "").str.strip_chars().unique().sort())
 
 
 def strip_boilerplate(titles: pl.Series, boilerplate: Sequence[str]) -> pl.Series:

@@ -40,7 +40,7 @@ class Heads:
         if not self.words:
             return np.zeros(batch.size)
         heads = singular(batch.tokens.vocabulary.gather(batch.tokens.word[head_tokens(batch)]))
-        return heads.is_in(self.words).to_numpy() * self.bonus
+        return np.where(heads.is_in(self.words).to_numpy(), self.bonus, 0.0)
 
 
 def learn_heads(batch: QueryBatch, log_odds: Doubles) -> Heads:

@@ -88,10 +88,12 @@ def _mine_batch(rows: pl.DataFrame, model: MinerModel) -> pl.DataFrame:
         best[candidates.query[vouched]] = np.flatnonzero(vouched)
         score = np.where(vouched[best], np.maximum(score, USER_PATTERN_SCORE), score)
     spans = candidates.take(best)
+    concepts = spell(batch, spans)
+    score = np.where(concepts.is_in(model.site_names).to_numpy(), score * ILL_FORMED, score)
     return pl.DataFrame(
         {
             "index": rows["index"],
-            "concept": spell(batch, spans),
+            "concept": concepts,
             "score": score.round(4),
             "methods": _methods(candidates, best),
             "supported": batch.language != OTHER,

@@ -53,6 +53,7 @@ class MinerModel:
     learned_patterns: tuple[str, ...] = ()
     pattern_counts: Mapping[str, int] = field(default_factory=dict)
     boilerplate: tuple[str, ...] = ()
+    site_names: tuple[str, ...] = ()
     spellings: Spellings = field(default_factory=Spellings)
     held_out: tuple[Label, ...] = ()
     """Those of the user's labels that training kept aside. They judge every later model."""

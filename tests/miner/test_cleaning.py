@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from miner.adaptation import refresh
-from miner.mining import prepare
-from miner.model import MinerModel
+from miner.mining import THRESHOLD, mine, prepare
+from miner.model import MinerModel, shipped_model
 from miner.queries import QUERIES, top_titles
 
 
@@ -73,3 +73,16 @@ def test_the_most_clicked_titles_are_read_and_stray_clicks_are_not():
         {"key": "q", "title": ["b", "stray", "a", "c", None], "clicks": [40, 1, 40, 90, 500]}
     )
     assert top_titles(pairs)["titles"].to_list() == [["c", "a", "b"]]
+
+
+def test_a_sites_own_name_is_no_concept_but_a_small_section_may_be():
+    rows = [(f"oak desk {number}", [f"Oak Desk {number} | Copper Pans"], 1) for number in range(200)]
+    rows += [(f"rake {number}", [f"Rake {number} | Garden Tools"], 1) for number in range(4)]
+    log = pl.DataFrame(rows, ["query", "titles", "searches"], orient="row")
+    model = refresh(shipped_model(), log)
+    assert len(model.boilerplate) == 2
+    asked = pl.DataFrame(
+        {"query": ["copper pans", "garden tools"], "titles": [["Copper Pans"], ["Garden Tools"]]}
+    )
+    assert (mine(asked, shipped_model())["score"] >= THRESHOLD).to_list() == [True, True]
+    assert (mine(asked, model)["score"] >= THRESHOLD).to_list() == [False, True]
