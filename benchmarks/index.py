@@ -7,6 +7,7 @@ fresh index. The bare loop uses the maker's own helpers, and writes a constant f
 """
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -55,10 +56,15 @@ def scan_and_update(server: SearchServer, name: str) -> None:
     server.request("POST", f"/{name}/_refresh")
 
 
+def cpu_seconds() -> float:
+    """Those of a second tagging process count too, once it has ended."""
+    return sum(os.times()[:4])
+
+
 def rate(label: str, articles: int, work: Callable[[], object]) -> float:
-    started, cpu = time.perf_counter(), time.process_time()
+    started, cpu = time.perf_counter(), cpu_seconds()
     work()
-    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    seconds, cpu = time.perf_counter() - started, cpu_seconds() - cpu
     print(f"{label}: {articles / seconds:,.0f} articles/s ({seconds:.1f} s, of which {cpu:.1f} s of our CPU)")
     return articles / seconds
 

@@ -17,7 +17,7 @@ Label = TypeVar("Label")
 
 @dataclass(frozen=True)
 class Rows:
-    """Row `i` has the places from `bounds[i]` up to `bounds[i + 1]`. Each has an item and a value above 0."""
+    """Row `i` has the places from `bounds[i]` up to `bounds[i + 1]`. Each has an item and a value."""
 
     bounds: Ints
     items: Ints
@@ -80,7 +80,7 @@ class Rows:
         return values
 
     def holds_all(self, rows: Ints, others: "Rows", other_rows: Ints) -> Bools:
-        """Whether each of these rows has all the items of the other row beside it."""
+        """Whether each of these rows has a value for all the items of the other row beside it."""
         which, places = others.spread(other_rows)
         return ~marked(which[self.at(rows[which], others.items[places]) == 0], len(rows))
 
