@@ -29,7 +29,7 @@ from discovery.triples.form import Triple, spoken
 # Rows of the training set that no model here learns from, on which settings are chosen.
 HELD_OUT = 200
 DEV_SAMPLE = 300
-# The pairs, the unpaired texts (and as many unpaired groups), the steps on the pairs, and the dev rows scored.
+# The pairs, the unpaired texts (and as many groups), the steps on the pairs, and the dev rows scored.
 FULL_CYCLE = 300, 1600, None, DEV_SAMPLE
 SHORT_CYCLE = 200, 256, 50, 150
 

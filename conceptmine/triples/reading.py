@@ -35,6 +35,7 @@ class Group:
 
     id: str
     place: str
+    of_edges: bool
     triples: list[Triple] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
 
@@ -71,7 +72,7 @@ def groups_in(rows: pl.DataFrame) -> list[Group]:
         else:
             name = row["concept"] or row["id"] or (row["place"] if row["text"] else row["subject"])
             key = row["concept"] or row["id"] or row["text"] or row["subject"]
-        group = groups.setdefault(key, Group(name, row["place"]))
+        group = groups.setdefault(key, Group(name, row["place"], of_edges=bool(row["concept"])))
         group.triples.extend(_checked(triple, row["place"]) for triple in _triples_of(row))
         group.texts.extend(_texts_of(row))
     return [

@@ -11,7 +11,7 @@ from conceptmine.triples.reading import Group, read_groups
 from discovery.neural.folders import trained_card
 from discovery.neural.requirements import require_extra
 from discovery.triples.form import linearise
-from discovery.triples.pieces import passages_of
+from discovery.triples.pieces import GROUP_TRIPLES, passages_of, small_groups
 from discovery.triples.settings import MODEL_FOLDER
 from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions
@@ -77,7 +77,9 @@ def describe(
     loaded = TripleModel.load(Path(model))
     if not any(loaded.can_read(triples=[triple]) for group in groups for triple in group.triples):
         raise ConceptMineError(f"The model can read none of these triples: {OTHER_LANGUAGE}")
-    found = translation.describe(loaded, [group.triples for group in groups], partial(progress, "Describing"))
+    # Given several members at once, the model drops some and relates others to each other.
+    pieces = [small_groups(group.triples, 1 if group.of_edges else GROUP_TRIPLES) for group in groups]
+    found = translation.describe(loaded, pieces, partial(progress, "Describing"))
     rows = [
         {"id": group.id, "text": each.text, "left_out": list(map(list, each.left_out))}
         for group, each in zip(groups, found, strict=True)

@@ -7,7 +7,7 @@ from discovery.neural.batches import by_length
 from discovery.triples.coverage import left_out
 from discovery.triples.form import Triple, linearise
 from discovery.triples.model import TripleModel
-from discovery.triples.pieces import passages_of, small_groups
+from discovery.triples.pieces import passages_of
 
 BATCH_SIZE = 32
 # A text that leaves something out is written again with this many beams, and the fullest is kept.
@@ -56,10 +56,10 @@ def extract(model: TripleModel, texts: Sequence[str], on_progress: OnProgress) -
 
 
 def describe(
-    model: TripleModel, groups: Sequence[Sequence[Triple]], on_progress: OnProgress
+    model: TripleModel, groups: Sequence[Sequence[Sequence[Triple]]], on_progress: OnProgress
 ) -> list[Description]:
-    """Triples that the model cannot read are among those left out."""
-    pieces = [[tuple(piece) for piece in small_groups(group)] for group in groups]
+    """A text for each group, which comes in small pieces. Those that the model cannot read are left out."""
+    pieces = [[tuple(piece) for piece in group] for group in groups]
     distinct = dict.fromkeys(piece for own in pieces for piece in own)
     readable = [piece for piece in distinct if model.can_read(triples=piece)]
     described = {piece: Description("", list(piece)) for piece in distinct}

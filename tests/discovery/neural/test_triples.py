@@ -104,11 +104,16 @@ def test_describe_reports_what_it_left_out(cli, model, write_lines):
 
 
 def test_extracted_membership_goes_through_the_hierarchy_and_back_to_text(cli, model):
-    texts = [{"text": "Golf is a coupe."}, {"text": "Dacia is a sedan."}, {"text": "Civic became a coupe."}]
+    texts = [{"text": "Golf is a coupe."}, {"text": "Dacia is a coupe."}, {"text": "Civic became a coupe."}]
     assert import_taxonomy(triples.extract(texts, model=model)).edges == 2
+    import_taxonomy([{"concept": "sedan", "entity": "Civic"}])
     cli("taxonomy", "export", "--out", "edges.csv")
     run = cli("triples", "describe", "edges.csv", "--concept", "Coupe", "--model", model)
-    assert json.loads(run.out) == {"id": "coupe", "text": "Golf is a coupe.", "left_out": []}
+    assert json.loads(run.out) == {
+        "id": "coupe",
+        "text": "Dacia is a coupe. Golf is a coupe.",
+        "left_out": [],
+    }
 
 
 @pytest.mark.parametrize("name", ["text cycle", "triple cycle"])
