@@ -1,6 +1,6 @@
 """The GPT on classical poems, beside a character trigram model. Needs the `neural` extra.
 
-python benchmarks/generation.py SHARED FOLDER
+python benchmarks/generation.py SHARED FOLDER [STEPS]
 
 The model is trained in FOLDER. Run again, the script resumes it, or only scores it if it is finished.
 """
@@ -11,14 +11,16 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
 
 from conceptmine import generate
+from discovery.gpt.verse import KnownLines
 from discovery.gpt.vocabulary import Vocabulary
 
-HELD_OUT, SAMPLES = 1000, 300
+HELD_OUT, SAMPLES = 1000, 200
 DECODINGS = {
     "default": {},
     "top-k": {"decoding": generate.Decoding("top-k")},
@@ -66,16 +68,19 @@ class KneserNey:
         return zip(padded, padded[1:], padded[2:], strict=False)
 
 
-def trigram_perplexity(train: list[str], held_out: list[str], vocabulary: Vocabulary) -> float:
+def trigram_scorer(train: list[str], vocabulary: Vocabulary) -> Callable[[list[str]], float]:
     """Over the GPT's own alphabet, so that rare characters are one unknown character to both."""
 
     def ids(text: str) -> list[int]:
         return vocabulary.windows(text, None, sys.maxsize)[0][3:]
 
     model = KneserNey([ids(text) for text in train], vocabulary.end + 1)
-    return math.exp(
-        sum(model.surprise(ids(text)) for text in held_out) / sum(len(text) + 1 for text in held_out)
-    )
+
+    def perplexity(texts: list[str]) -> float:
+        surprise = sum(model.surprise(ids(text)) for text in texts)
+        return math.exp(surprise / sum(len(text) + 1 for text in texts))
+
+    return perplexity
 
 
 def is_regular(poem: str) -> bool:
@@ -86,9 +91,9 @@ def is_regular(poem: str) -> bool:
     )
 
 
-def main(shared: Path, folder: Path) -> None:
-    poems = pl.read_csv(shared / "data/poetry/*.csv").select(text="内容", topic="朝代")
-    rows = poems.unique("text", keep="first", maintain_order=True).to_dicts()
+def main(shared: Path, folder: Path, steps: int | None = None) -> None:
+    corpus = pl.read_csv(shared / "data/poetry/*.csv").select(text="内容", topic="朝代")
+    rows = corpus.unique("text", keep="first", maintain_order=True).to_dicts()
     random.Random(0).shuffle(rows)
     held_out, train = rows[:HELD_OUT], rows[HELD_OUT:]
 
@@ -101,12 +106,19 @@ def main(shared: Path, folder: Path) -> None:
                 file=sys.stderr,
             )
 
-    run = generate.train(train, model=folder, on_step=log).run
+    run = generate.train(train, model=folder, settings=generate.GptTraining(steps), on_step=log).run
     print(f"steps {run.resumed_at} to {run.steps} in {time.process_time() - started:.0f} CPU s")
-    texts = [[row["text"] for row in part] for part in (train, held_out)]
-    print(f"perplexity on {HELD_OUT} poems: GPT {generate.perplexity(held_out, model=folder):.1f}", end=", ")
-    print(f"Kneser-Ney trigrams {trigram_perplexity(*texts, Vocabulary.load(folder)):.1f}")
-    print(f"regular verse in the corpus: {sum(map(is_regular, texts[0])) / len(train):.1%}")
+    learned = [row["text"] for row in train]
+    known = KnownLines.of(learned)
+    # The corpus has many series of poems both whole and one by one, which trigrams recall by heart.
+    unseen = [row for row in held_out if not known.copied_in(row["text"])]
+    trigram_perplexity = trigram_scorer(learned, Vocabulary.load(folder))
+    for name, poems in ("that share no line with training", unseen), ("held out at random", held_out):
+        print(
+            f"perplexity on {len(poems)} poems {name}: GPT {generate.perplexity(poems, model=folder):.1f}, "
+            f"Kneser-Ney trigrams {trigram_perplexity([row['text'] for row in poems]):.1f}"
+        )
+    print(f"regular verse in the corpus: {sum(map(is_regular, learned)) / len(learned):.1%}")
 
     for name, arguments in DECODINGS.items():
         samples = generate.sample(count=SAMPLES, model=folder, **arguments)
@@ -117,4 +129,4 @@ def main(shared: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:]))

@@ -10,6 +10,7 @@ from conceptmine.cli.neural import (
     LearningRate,
     Model,
     Seed,
+    command_group,
     say_run,
     training_progress,
     warn_if_unfinished,
@@ -18,7 +19,7 @@ from conceptmine.cli.output import Out, counted, emit, say, show
 from conceptmine.cli.reading import Columns, Encoding, read_options
 from discovery.gpt.settings import MODEL_FOLDER, Decoding, GptTraining, Method
 
-app = typer.Typer(help="Train a small GPT on a corpus, and write with it. Needs the neural extra.")
+app = command_group("Train a small GPT on a corpus, and write with it.")
 
 LABELS_SHOWN = 10
 
@@ -37,7 +38,7 @@ def train(
     ] = None,
     model: Model = Path(MODEL_FOLDER),
     steps: Annotated[
-        int | None, typer.Option(metavar="N", help="Default: 2 passes, from 200 to 1,500 steps.")
+        int | None, typer.Option(metavar="N", help="Default: 4 passes, from 200 to 7,000 steps.")
     ] = None,
     layers: Annotated[int, typer.Option(metavar="N", help="The model's depth.")] = GptTraining.layers,
     width: Annotated[int, typer.Option(metavar="N", help="A multiple of 32.")] = GptTraining.width,

@@ -10,6 +10,7 @@ from conceptmine.cli.neural import (
     LearningRate,
     Model,
     Seed,
+    command_group,
     say_run,
     training_progress,
     warn_if_unfinished,
@@ -19,7 +20,7 @@ from conceptmine.cli.reading import Columns, Encoding, read_options
 from discovery.triples.form import Triple, linearise
 from discovery.triples.settings import MODEL_FOLDER, TripleTraining
 
-app = typer.Typer(help="Turn text into triples and back, with one T5. Needs the neural extra.")
+app = command_group("Turn text into triples and back, with one T5.")
 
 LEFT_OUT_SHOWN = 10
 

@@ -16,10 +16,10 @@ from discovery.neural.loop import Losses, Stage, fit
 from discovery.neural.runs import OnStep, Run
 
 # Unless told, a run makes this many passes, within bounds: fewer steps learn nothing, and more take over
-# five minutes on a CPU.
-PASSES, FEWEST_STEPS, MOST_STEPS = 2, 200, 1500
+# twenty minutes on two cores.
+PASSES, FEWEST_STEPS, MOST_STEPS = 4, 200, 7000
 # Dropout is slow on a CPU, and only pays once the model has seen each text several times.
-DROPOUT, PASSES_WITHOUT_DROPOUT = 0.1, 3
+DROPOUT, PASSES_WITHOUT_DROPOUT = 0.1, 4
 # This share of the texts is learned without its label, so that the model can write without one.
 UNLABELLED_SHARE = 0.3
 
