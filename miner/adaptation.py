@@ -1,9 +1,7 @@
 """The statistics that a model takes from a whole log: patterns, title boilerplate and spellings."""
 
-import operator
-from collections import ChainMap
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import polars as pl
 
@@ -14,7 +12,7 @@ from miner.languages import SUPPORTED, word_lists
 from miner.misspellings import learn_spellings
 from miner.model import MinerModel
 from miner.patterns import count_captures
-from miner.threads import side_by_side
+from miner.threads import both
 
 # The statistics settle well before this many queries, and their cost stays the same for any log.
 SAMPLE_SIZE = 25_000
@@ -25,19 +23,18 @@ def refresh(model: MinerModel, queries: pl.DataFrame) -> MinerModel:
     rows = normalise(sample(queries))
     seeds = [*(seed for language in SUPPORTED for seed in word_lists(language).seeds), *model.user_patterns]
 
-    def patterns() -> dict[str, Any]:
-        learned = bootstrap(rows, seeds)
-        return {
-            "learned_patterns": learned,
-            "pattern_counts": count_captures(rows["query"], [*seeds, *learned]),
-        }
+    def with_patterns_and_boilerplate() -> MinerModel:
+        learned, boilerplate = bootstrap(rows, seeds), learn_boilerplate(rows)
+        return replace(
+            model,
+            learned_patterns=learned,
+            pattern_counts=count_captures(rows["query"], [*seeds, *learned]),
+            boilerplate=boilerplate,
+            site_names=site_names(rows, boilerplate),
+        )
 
-    def titles() -> dict[str, Any]:
-        boilerplate = learn_boilerplate(rows)
-        return {"boilerplate": boilerplate, "site_names": site_names(rows, boilerplate)}
-
-    studies = [lambda: {"spellings": learn_spellings(rows)}, patterns, titles]
-    return replace(model, **ChainMap(*side_by_side(operator.call, studies)))
+    refreshed, spellings = both(with_patterns_and_boilerplate, partial(learn_spellings, rows))
+    return replace(refreshed, spellings=spellings)
 
 
 def sample(queries: pl.DataFrame) -> pl.DataFrame:

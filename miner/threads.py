@@ -1,12 +1,13 @@
 """Batches side by side. polars, numpy and SQLite work without the interpreter's lock, so threads will do."""
 
+import operator
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import polars as pl
 from threadpoolctl import ThreadpoolController
@@ -36,6 +37,12 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def both(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+    """The results of two jobs, done side by side."""
+    one, other = side_by_side(operator.call, [first, second])
+    return cast(Item, one), cast(Result, other)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -11,6 +11,7 @@ import polars as pl
 from miner.arrays import bounds_of, encode, ints
 from miner.numbering import number_rows
 from miner.text import change_matching, fold_column, squeeze
+from miner.threads import both
 from streaming.users import user_tokens
 
 TEXTS = ["query", "title", "document"]
@@ -30,19 +31,21 @@ class ClickBatch:
     @classmethod
     def of(cls, clicks: pl.DataFrame, user_key: bytes | None) -> "ClickBatch":
         """From a frame in the schema `miner.clicks.CLICKS`. The key is needed if it has user ids."""
-        numbers, first_rows = number_rows(clicks.select(TEXTS))
-        pairs = clicks.select(TEXTS)[first_rows]
-        rows = clicks.select(
-            "offset",
-            "clicks",
-            "searches",
-            pair=pl.Series(numbers, dtype=pl.UInt32),
-            day=pl.col("time").dt.date(),
-            user=user_tokens(clicks["user"], user_key) if user_key else pl.lit(None, pl.Int64),
-        )
-        spelling, spellings = encode(pairs["query"])
-        keys = change_matching(fold_column(spellings), " ", squeeze)
-        return cls(pairs.with_columns(key=keys.gather(spelling)), rows)
+
+        def numbered_pairs() -> tuple[pl.DataFrame, pl.Series]:
+            numbers, first_rows = number_rows(clicks.select(TEXTS))
+            pairs = clicks.select(TEXTS)[first_rows]
+            spelling, spellings = encode(pairs["query"])
+            keys = change_matching(fold_column(spellings), " ", squeeze)
+            return pairs.with_columns(key=keys.gather(spelling)), pl.Series(numbers, dtype=pl.UInt32)
+
+        def events() -> pl.DataFrame:
+            user = user_tokens(clicks["user"], user_key) if user_key else pl.lit(None, pl.Int64)
+            return clicks.select("offset", "clicks", "searches", day=pl.col("time").dt.date(), user=user)
+
+        numbered, rows = both(numbered_pairs, events)
+        pairs, pair = numbered
+        return cls(pairs, rows.with_columns(pair=pair))
 
     def from_source(
         self, source: str | pl.Expr, *, has_users: bool, holds_totals: bool = False

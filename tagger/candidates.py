@@ -67,7 +67,6 @@ def document_keys(articles: pl.DataFrame) -> list[list[str]]:
 def _clicks(batch: Batch, documents: list[list[str]], model: TagModel) -> tuple[Ints, Ints, Values]:
     """The row, concept and trust of each click on these articles."""
     which, concept, trust = model.documents.follow(key for keys in documents for key in keys)
-    by_document = owners(np.fromiter(map(len, documents), np.int64))[which], concept, trust
-    by_title = model.titles.follow(reading.title.key() for reading in batch.readings)
-    row, concept, trust = map(np.concatenate, zip(by_document, by_title, strict=True))
-    return row, concept, trust
+    row = owners(np.fromiter(map(len, documents), np.int64))[which]
+    title_row, title_concept, title_trust = model.titles.follow(each.title.key() for each in batch.readings)
+    return np.append(row, title_row), np.append(concept, title_concept), np.append(trust, title_trust)

@@ -115,7 +115,8 @@ class Bags(Rows):
 
     def at(self, rows: Ints, items: Ints) -> Values:
         columns, table = self._table
-        return table.take(rows * table.shape[1] + columns.take(items, mode="clip"))
+        values: Values = table.take(rows * table.shape[1] + columns.take(items, mode="clip"))
+        return values
 
     @cached_property
     def _table(self) -> tuple[NDArray[np.int32], Values]:

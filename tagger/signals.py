@@ -144,7 +144,7 @@ def _title_odds(cases: Cases) -> Values:
     case, places = in_titles.spread(cases.concept)
     is_lacking = ~batch.holds(cases.row[case], in_titles.items[places])
     lacking = sums(case, is_lacking, len(cases))
-    return (
+    log_odds: Values = (
         weights.TITLE
         + weights.TITLE_COSINE * cases.title_cosine
         + weights.LACKING_IN_PRODUCT * cases.is_product * np.maximum(lacking, weights.OTHER_FORM)
@@ -152,6 +152,7 @@ def _title_odds(cases: Cases) -> Values:
         + weights.LACKING_WORD * lacking
         + weights.LACKING_SHARE * sums(case, is_lacking * in_titles.values[places], len(cases))
     )
+    return log_odds
 
 
 def _entity_odds(cases: Cases) -> Values:
@@ -159,7 +160,7 @@ def _entity_odds(cases: Cases) -> Values:
     matches, count = cases.matches, len(cases)
     case = cases.find(matches.row, matches.concept)
     focus = np.where(cases.has_text, weights.IN_FOCUS_WITH_TEXT, weights.IN_FOCUS)
-    return (
+    log_odds: Values = (
         np.where(marked(case, count), weights.ENTITY, -np.inf)
         + weights.HEADLINE * cases.is_headline
         + focus * maxima(case, matches.belongs * matches.in_focus, count)
@@ -167,11 +168,12 @@ def _entity_odds(cases: Cases) -> Values:
         + weights.MEMBERS_SHARE * sums(case, matches.belongs * matches.share, count)
         + weights.ENTITY_AND_NEAR * np.maximum(cases.title_cosine, cases.text_cosine)
     )
+    return log_odds
 
 
 def _inference_odds(cases: Cases, inferred: Ints) -> Values:
     inferences, is_long = cases.inferences, cases.is_long[inferred]
-    return (
+    log_odds: Values = (
         weights.INFERENCE
         + weights.LOG_CHANCE * np.log(inferences.chance)
         + weights.SALIENCE * inferences.salience
@@ -179,7 +181,9 @@ def _inference_odds(cases: Cases, inferred: Ints) -> Values:
         + weights.AS_PHRASE * (is_long & inferences.is_phrase)
         + weights.STATED * inferences.is_stated
     )
+    return log_odds
 
 
 def _chance(log_odds: Values) -> Values:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chance: Values = (1 + np.tanh(log_odds / 2)) / 2
+    return chance
