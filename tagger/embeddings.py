@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from miner.arrays import Floats
-from miner.errors import ConceptMineError
+from miner.errors import NEEDS_NEURAL, ConceptMineError
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -24,9 +24,7 @@ def load(model: str) -> Any:
     try:
         library = import_module("sentence_transformers")
     except ImportError:
-        raise ConceptMineError(
-            'This needs the neural extra. In your clone of conceptmine, run: pip install ".[neural]"'
-        ) from None
+        raise ConceptMineError(NEEDS_NEURAL) from None
     try:
         return library.SentenceTransformer(model)
     except (OSError, ValueError) as error:

@@ -113,11 +113,17 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _skip_last_collection() -> None:
+    """Python would end by searching all that was imported for cycles, which takes a tenth of a second."""
+    # Without that search, torch's triton prints a page about leaks.
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 on success, 1 for a mistake that the message explains, and 2 for wrong usage."""
     gc.set_threshold(OBJECTS_PER_COLLECTION)
-    # Python would end by searching all that was imported for cycles, which takes a tenth of a second.
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     try:
         build_app()(arguments, prog_name="conceptmine")
     except (ConceptMineError, OSError) as error:

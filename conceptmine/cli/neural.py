@@ -1,7 +1,5 @@
 """What `generate` and `triples` share: their training options, and what they say about a run."""
 
-import atexit
-import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -25,11 +23,7 @@ INTERRUPTED = 130
 
 
 def command_group(summary: str) -> typer.Typer:
-    def collect_at_exit() -> None:
-        # If Python's last collection is skipped, torch's triton prints a page about leaks.
-        atexit.unregister(gc.freeze)
-
-    return typer.Typer(help=f"{summary} Needs the neural extra.", callback=collect_at_exit)
+    return typer.Typer(help=f"{summary} Needs the neural extra.")
 
 
 @contextmanager

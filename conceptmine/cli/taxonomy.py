@@ -78,7 +78,7 @@ def import_edges(
     columns: Columns = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Add each {concept, entity?, broader?, topic?} of a file, or the lines of UCCM's taxonomy."""
+    """Add each {concept, entity?, broader?, topic?} of a file, triples of membership, or UCCM's taxonomy."""
     from conceptmine.taxonomy_import import import_taxonomy
 
     options = read_options(columns=columns, encoding=encoding)

@@ -19,6 +19,8 @@ from discovery.neural.folders import damaged, trained_card
 
 LINES_FILE = "lines.safetensors"
 SCORING_BATCH = 16
+# On a CPU, torch compiles a matrix product anew for each shape, and keeps only so many.
+WIDTH_STEP = 8
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,10 @@ class Gpt:
     def surprise(self, windows: Sequence[Sequence[int]]) -> torch.Tensor:
         """The summed negative log-likelihood of the windows' forms and text. Their labels are given."""
         device = self.network.device
+        width = min(math.ceil((max(map(len, windows)) - 1) / WIDTH_STEP) * WIDTH_STEP, self.context)
         # Padding comes last, where causal attention never looks, so it needs no mask.
-        inputs = padded([window[:-1] for window in windows], self.vocabulary.end, device)
-        targets = padded([window[1:] for window in windows], IGNORED, device)
+        inputs = padded([window[:-1] for window in windows], self.vocabulary.end, device, width)
+        targets = padded([window[1:] for window in windows], IGNORED, device, width)
         for row, window in enumerate(windows):
             given = HEADER_TOKENS if self.vocabulary.is_continued(window) else HEADER_TOKENS - 1
             targets[row, : given - 1] = IGNORED

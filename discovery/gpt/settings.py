@@ -28,11 +28,11 @@ class GptTraining:
     steps: int | None = None
     """By default 4 passes over the corpus, but at least 200 steps and at most 7,000."""
     layers: int = 3
-    width: int = 128
+    width: int = 192
     context: int = 256
     """The tokens that the model sees at once, which is also the longest sample."""
     batch_size: int = 16
-    learning_rate: float = 3e-3
+    learning_rate: float = 2e-3
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -33,6 +33,6 @@ def seeded(*seed: int) -> Iterator[None]:
         yield
 
 
-def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> torch.Tensor:
-    width = max(map(len, rows))
+def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device, width: int = 0) -> torch.Tensor:
+    width = max(width, *map(len, rows))
     return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=device)

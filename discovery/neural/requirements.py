@@ -2,14 +2,12 @@
 
 from importlib.util import find_spec
 
-from miner.errors import ConceptMineError
+from miner.errors import NEEDS_NEURAL, ConceptMineError
 
 
 def require_extra() -> None:
     if not all(map(find_spec, ["torch", "transformers"])):
-        raise ConceptMineError(
-            'This needs the neural extra. In your clone of conceptmine, run: pip install ".[neural]"'
-        )
+        raise ConceptMineError(NEEDS_NEURAL)
 
 
 def require_at_least(least: int, **options: int | None) -> None:
