@@ -22,8 +22,10 @@ _NAME = "conceptmine batch"
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """As `map`, working a few items ahead. Within such work, it starts no more threads."""
-    threads = min(pl.thread_pool_size(), MOST_THREADS)
-    if threads == 1 or threading.current_thread().name.startswith(_NAME):
+    cores = pl.thread_pool_size()
+    # The spare thread uses a core while another waits for the interpreter's lock or the disk.
+    threads = min(cores + 1, MOST_THREADS)
+    if cores == 1 or threading.current_thread().name.startswith(_NAME):
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads, _NAME)

@@ -8,6 +8,7 @@ import typer
 from conceptmine.cli.concepts import show_concepts
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.index import IdField, Index, TitleField, UrlField
+from conceptmine.cli.memory import keep_freed_memory
 from conceptmine.cli.output import Out, WrongUsage, counted, progress_bar, protect, say
 from conceptmine.cli.reading import (
     Articles,
@@ -68,6 +69,7 @@ def mine(
         raise WrongUsage("Name a click log to mine, or --articles to add titles to stored clicks.")
     if add and replace:
         raise WrongUsage("Pass --add or --replace, not both.")
+    keep_freed_memory()
     settings = settings_of(context, title_field=title_field, url_field=url_field, id_field=id_field)
     protect(out, settings.store, *logs or [], *articles or [])
 
