@@ -12,6 +12,7 @@ from miner.arrays import bounds_of, encode, ints
 from miner.numbering import number_rows
 from miner.text import change_matching, fold_column, squeeze
 from miner.threads import both
+from streaming.user_ids import NO_USER_IDS
 from streaming.users import user_tokens
 
 TEXTS = ["query", "title", "document"]
@@ -48,17 +49,19 @@ class ClickBatch:
         return cls(pairs, rows.with_columns(pair=pair))
 
     def from_source(
-        self, source: str | pl.Expr, *, has_users: bool, holds_totals: bool = False
+        self, source: str | pl.Expr, *, has_users: bool | None, holds_totals: bool = False
     ) -> "ClickBatch":
         """Say where the rows come from, and whether that source has user ids and holds totals.
 
         In a source with user ids, a row without one counts as no user: it could be anyone.
+        None stands for a stream that has shown no id so far.
         """
         name = pl.lit(source) if isinstance(source, str) else source
+        proviso = name if holds_totals else pl.lit(NO_USER_IDS if has_users is None else None)
         rows = self.rows.with_columns(
             source=name.cast(pl.Categorical),
             is_anonymous=pl.lit(not has_users),
-            is_total=pl.lit(holds_totals),
+            proviso=proviso.cast(pl.Categorical),
         )
         return ClickBatch(self.pairs, rows)
 

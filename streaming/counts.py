@@ -12,8 +12,8 @@ COUNT = pl.Struct(
         "query": pl.String(),
         "document": pl.String(),
         "title": pl.String(),
-        # The source, if it is an export of totals, which a later export may replace.
-        "export": pl.String(),
+        # Why it may be revised: the export of totals that it is from, or `user_ids.NO_USER_IDS`.
+        "proviso": pl.String(),
         "clicks": pl.Int64(),
         "searches": pl.Int64(),
         # The searches from logs that have no user ids.
@@ -24,7 +24,7 @@ COUNT = pl.Struct(
 MARK = pl.Struct({"source": pl.String(), "offset": pl.Int64()})
 
 SUMMED = ["clicks", "searches", "anonymous"]
-IDENTIFYING = ["key", "day", "query", "document", "title", "export"]
+IDENTIFYING = ["key", "day", "query", "document", "title", "proviso"]
 
 
 def unpack(records: pl.DataFrame, field: str, *beside: str) -> pl.DataFrame:
@@ -49,15 +49,13 @@ def tally(pairs: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     sums = rows.group_by("pair", "day", "source").agg(
         pl.col("clicks", "searches").sum(),
         pl.col("offset").max(),
-        pl.col("is_anonymous", "is_total").first(),
+        pl.col("is_anonymous", "proviso").first(),
         users="user",
         rows=pl.len(),
     )
-    source = pl.col("source").cast(pl.String)
     return pl.concat([pairs[sums["pair"]], sums], how="horizontal").with_columns(
-        source,
+        pl.col("source", "proviso").cast(pl.String),
         pl.col("users").list.drop_nulls(),
-        export=pl.when("is_total").then(source),
         anonymous=pl.col("searches") * pl.col("is_anonymous"),
     )
 

@@ -21,6 +21,7 @@ from streaming.sources import FileRegister, Fingerprint, Stretch
 from streaming.spool import Spool
 from streaming.store import ABSENT, Store
 from streaming.totals import Export, Overlap, Period, admit, replacements
+from streaming.user_ids import note_user_ids
 from streaming.users import user_key
 from streaming.window import record_traffic
 
@@ -199,6 +200,8 @@ def _register(store: Store, logs: Sequence[Log], overlap: Overlap | None) -> Non
         if register.save():
             break
     update_rules(store, lambda rules: _with_exports(rules, logs, overlap))
+    if any(log.rows_with_user for log in logs):
+        note_user_ids(store)
 
     ends: Counter[str] = Counter()
     for log in logs:

@@ -155,7 +155,8 @@ def _sweep(store: Store, sweep: Sweep, rules: Rules, progress: Progress) -> None
     affected = {
         "model": Where("model", "<", rules.model.number),
         "titles": Where("needs_lookup", "==", True),
-        "exports": Where("has_totals", "==", True),
+        "exports": Where("has_proviso", "==", True),
+        "user ids": Where("has_proviso", "==", True),
         "expiry": Where("first_day", "<", rules.cut_off),
     }
     for draft in stored_drafts(store, [affected[sweep]]):

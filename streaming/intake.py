@@ -17,9 +17,11 @@ import polars as pl
 from miner.errors import ConceptMineError
 from streaming.batch import ClickBatch
 from streaming.ingest import absorb, settle
+from streaming.rules import read_rules
 from streaming.state import read_state, write_state
 from streaming.store import ABSENT, Collection, Store, Where, keys_of
-from streaming.users import has_seen_users, user_key
+from streaming.user_ids import stream_has_users
+from streaming.users import user_key
 from streaming.window import record_traffic
 
 RECEIPTS = Collection(
@@ -55,7 +57,7 @@ class _Held:
     content: str
     pairs: bytes
     rows: bytes
-    has_users: bool
+    has_users: bool | None
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class _Lane:
     """Both with those of the batch that it holds."""
     held: _Held | None = None
 
-    def holding(self, key: str, content: str, batch: ClickBatch, has_users: bool) -> "_Lane":
+    def holding(self, key: str, content: str, batch: ClickBatch, has_users: bool | None) -> "_Lane":
         today = datetime.now(UTC).date()
         rows = batch.rows.with_columns(
             pl.col("day").fill_null(today), offset=pl.int_range(pl.len()) + self.rows
@@ -77,8 +79,7 @@ class _Lane:
 def take_clicks(store: Store, key: str, clicks: pl.DataFrame) -> Taken:
     """Count the rows, in the `CLICKS` schema, unless this key has been taken. Undated ones are of today."""
     batch = ClickBatch.of(clicks, user_key(store) if clicks["user"].count() else None)
-    # One signed-out visitor's request must not pass for a log without user ids, which publishes sooner.
-    has_users = has_seen_users(store)
+    has_users = stream_has_users(store, clicks)
     key, content = _digest(key), _digest(batch.pairs.write_csv() + batch.rows.write_csv())
     name = f"{LANE} {int(key, 16) % LANES}"
     is_repeat = True
@@ -105,7 +106,7 @@ def _finish(store: Store, name: str, *, is_left_over: bool) -> None:
     batch = ClickBatch(pl.read_parquet(held.pairs), pl.read_parquet(held.rows))
     record_traffic(store, name, lane.rows_by_day)
     absorb(store, batch.from_source(name, has_users=held.has_users))
-    if is_left_over:
+    if is_left_over or "user ids" in read_rules(store).unapplied:
         settle(store)
     now = time.time()
     store.put(RECEIPTS, pl.DataFrame([(held.key, ABSENT, now, held.content)], RECEIPTS.schema, orient="row"))

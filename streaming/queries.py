@@ -27,6 +27,7 @@ from streaming.identity import concept_ids
 from streaming.rules import Rules
 from streaming.store import ABSENT, Collection, Store
 from streaming.totals import is_replaced
+from streaming.user_ids import without_disproved
 
 FINDING = pl.Schema(
     {
@@ -54,13 +55,13 @@ QUERIES = Collection(
             "users": pl.Int64(),
             "needs_lookup": pl.Boolean(),
             "lacks_titles": pl.Boolean(),
-            "has_totals": pl.Boolean(),
+            "has_proviso": pl.Boolean(),
             # Of its oldest count. Null if none has a date, and `LONG_AGO` if it has no counts left.
             "first_day": pl.Date(),
             **FINDING,
         }
     ),
-    listed=("model", "needs_lookup", "lacks_titles", "has_totals", "first_day"),
+    listed=("model", "needs_lookup", "lacks_titles", "has_proviso", "first_day"),
 )
 
 LONG_AGO = date(1970, 1, 1)
@@ -86,10 +87,13 @@ def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: Click
     counts, marks = unpack(stored, "counts"), unpack(stored, "marks")
     if batch is not None:
         added = tally(batch.pairs, unseen_rows(batch.since(rules.cut_off), marks))
-        counts = add_up(pl.concat([counts, added.select(counts.columns)]), IDENTIFYING)
+        counts = pl.concat([counts, added.select(counts.columns)])
         marks = pl.concat([marks, added.select(*marks.columns, "rows")], how="diagonal")
     else:
         marks = marks.with_columns(rows=0)
+    counts = without_disproved(counts, rules)
+    revised = counts["key"].filter(counts["is_revised"])
+    counts = add_up(counts, IDENTIFYING)
 
     # Grouping and joining by a number is several times faster than by the key itself.
     number = pl.col("key").hash(HASH_SEED).alias("number")
@@ -118,6 +122,7 @@ def draft_records(store: Store, rules: Rules, stored: pl.DataFrame, batch: Click
         first_day=pl.when(pl.col("audience").is_null()).then(LONG_AGO).otherwise("first_day"),
         changed=(pl.col("new_rows") > 0)
         | pl.col("is_gone").is_not_null()
+        | pl.col("key").is_in(revised.implode())
         | pl.col("lacks_titles").ne_missing(pl.col("lacked_titles")),
     )
     return Draft(records.drop("number", "former_query", "lacked_titles", "is_gone"), rules)
@@ -159,7 +164,7 @@ def _summarise(counts: pl.DataFrame) -> list[pl.DataFrame]:
     packed = counts.group_by("number").agg(
         counts=pl.struct(*COUNT.to_schema()),
         needs_lookup=LACKS_TITLE.any(),
-        has_totals=pl.col("export").is_not_null().any(),
+        has_proviso=pl.col("proviso").is_not_null().any(),
         first_day=pl.col("day").min(),
     )
     people = with_audience(add_up(counts, ["number"])).select("number", "audience", "users")

@@ -13,7 +13,7 @@ from streaming.state import read_state, update_state, write_state
 from streaming.store import Store
 from streaming.totals import Export
 
-Sweep = Literal["model", "titles", "exports", "expiry", "block list"]
+Sweep = Literal["model", "titles", "exports", "expiry", "user ids", "block list"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Rules:
     """The models that training replaced, oldest first."""
     block_list: tuple[str, ...] = ()
     exports: tuple[Export, ...] = ()
+    user_ids: Literal["none so far", "seen"] | None = None
+    """See `streaming.user_ids`."""
     cut_off: date = date.min
     """Clicks of earlier days have expired. It never moves back."""
     trained_at: float | None = None
@@ -45,7 +47,7 @@ class Rules:
 
     def needing(self, sweep: Sweep) -> "Rules":
         revision = self.revision + 1
-        input_revision = revision if sweep in ("titles", "exports", "expiry") else self.input_revision
+        input_revision = self.input_revision if sweep in ("model", "block list") else revision
         return replace(
             self, revision=revision, input_revision=input_revision, unapplied=self.unapplied | {sweep}
         )

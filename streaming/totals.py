@@ -69,10 +69,10 @@ def replacements(exports: Sequence[Export]) -> list[tuple[str, date, date]]:
 
 def is_replaced(counts: pl.DataFrame, exports: Sequence[Export]) -> pl.Series:
     """For each count, whether a later export stands in its place."""
-    schema = {"export": pl.String, "first": pl.Date, "last": pl.Date}
+    schema = {"proviso": pl.String, "first": pl.Date, "last": pl.Date}
     periods = pl.DataFrame(replacements(exports), schema, orient="row")
     covered = pl.col("day").is_between("first", "last").fill_null(True)
-    hits = counts.select("export", "day").with_row_index().join(periods, on="export").filter(covered)
+    hits = counts.select("proviso", "day").with_row_index().join(periods, on="proviso").filter(covered)
     return pl.repeat(False, len(counts), eager=True).scatter(hits["index"].unique(), True)
 
 

@@ -14,7 +14,7 @@ import polars as pl
 
 from miner.arrays import Ints, as_lists, encode, first_of_each, heads_of_each, ints
 from streaming.checksums import checksums, scramble
-from streaming.state import read_state, update_state
+from streaming.state import update_state
 from streaming.store import Store
 
 # Counts under this are exact. Larger ones are typically within 15%, which is enough to rank by.
@@ -27,11 +27,6 @@ TOKEN_BITS = HASH_BITS + TOP_RANK.bit_length()
 def user_key(store: Store) -> bytes:
     """The store's secret, made on first use."""
     return update_state(store, "user key", b"", lambda key: key or secrets.token_bytes(32))
-
-
-def has_seen_users(store: Store) -> bool:
-    """Whether any click that came to the store had a user id."""
-    return bool(read_state(store, "user key", b"")[0])
 
 
 def user_tokens(users: pl.Series, key: bytes) -> pl.Series:

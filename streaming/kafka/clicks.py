@@ -17,7 +17,8 @@ from streaming.kafka.messages import Messages
 from streaming.metrics import MiningMetrics
 from streaming.rules import read_rules
 from streaming.store import Store
-from streaming.users import has_seen_users, user_key
+from streaming.user_ids import stream_has_users
+from streaming.users import user_key
 from streaming.window import add_traffic
 
 # These messages were understood, and left out on purpose. They are no dead letters.
@@ -66,7 +67,7 @@ def store_clicks(
     if clicks.is_empty():
         return Counter()
     batch = ClickBatch.of(clicks, user_key(store) if clicks["user"].count() else None)
-    has_users = has_seen_users(store) if has_users is None else has_users
+    has_users = stream_has_users(store, clicks) if has_users is None else has_users
     batch = batch.from_source(pl.lit(clicks["source"]), has_users=has_users)
     current = batch.since(read_rules(store).cut_off)
     counted = 0

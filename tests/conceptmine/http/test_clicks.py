@@ -47,6 +47,24 @@ def test_a_signed_out_visitor_alone_publishes_nothing(location, library, plain_m
     assert (receipt.lacking_user, library.get("zebra robes").status) == (3, "candidate")
 
 
+@pytest.mark.parametrize("first_id_comes", ["in a request", "in a file"])
+def test_the_first_user_id_withdraws_what_signed_out_visitors_had_published(
+    location, library, plain_miner, first_id_comes
+):
+    mine(clicks_of("oak beds", None, None, None), store=location)
+    add_clicks(clicks_of("zebra robes", None, None, None), key="1", store=location)
+    assert library.get("zebra robes").status == "published"
+
+    if first_id_comes == "in a request":
+        add_clicks(clicks_of("kids robes", "a"), key="2", store=location)
+    else:
+        mine(clicks_of("kids robes", "a"), store=location)
+    withdrawn = library.get("zebra robes")
+    assert (withdrawn.status, withdrawn.clicks) == ("candidate", 3)
+    assert library.show("zebra robes").queries == []
+    assert library.get("oak beds").status == "published"
+
+
 @pytest.mark.parametrize("step", ["record_traffic", "absorb", "replace"])
 def test_a_batch_that_broke_off_is_finished_by_the_next_try(
     location, library, plain_miner, monkeypatch, step
