@@ -104,10 +104,10 @@ def analyse(
         (np.arange(size), ints(rewrites["index"]), owners(ints(queries["titles"].list.len())))
     )
 
-    user_words = simplify(pl.Series(user_words, dtype=pl.String)).to_list()
+    user_words = list(map(chinese.simplify_word, user_words)) if language == CHINESE else user_words
     markers = [word for word, kind in lists.kinds if MARKER[KIND[kind]] and len(word) > 1]
     tokens = tokenize(simplify(spelt), partial(chinese.segment, whole=[*user_words, *markers]))
-    vocabulary = describe(tokens.vocabulary, language, pl.Series(model_words, dtype=pl.String))
+    vocabulary = describe(tokens.vocabulary, language, tuple(model_words))
     kind = vocabulary.kind[tokens.word]
     joined = _inside_words(tokens, user_words)
     core = _cores(tokens, capture(tokens.texts[:size], templates), joined)

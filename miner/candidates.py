@@ -110,7 +110,9 @@ def merge(batch: QueryBatch, proposals: list[Proposals]) -> Candidates:
 
 
 def _likeliest(query: Ints, prior: Floats, place: Ints) -> Ints:
-    order = np.lexsort((place, -prior, query))
+    # Positive floats are in the order of their bits. Two sorts of integers beat one by three keys.
+    by_place = np.argsort(place)
+    order = by_place[np.argsort((query << 32)[by_place] - prior.view(np.int32)[by_place], kind="stable")]
     return order[heads_of_each(query[order], MAX_CANDIDATES)]
 
 

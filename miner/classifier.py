@@ -23,6 +23,8 @@ ANCHOR_ROWS = 1000
 # row scores the same in any batch, whatever order the matrix product adds in.
 INPUT_STEP = 2.0**-6
 WEIGHT_STEP = 2.0**-9
+# The activations of this many rows stay in the processor's cache.
+BLOCK_ROWS = 2048
 
 Doubles = NDArray[np.float64]
 
@@ -71,9 +73,13 @@ class Classifier:
     bias: float
 
     def log_odds(self, features: Features) -> Doubles:
-        numbers = _rounded(features.numbers, INPUT_STEP)
-        active = _activations(numbers, self.hidden, self.hidden_bias)
-        total = (active @ self.output).astype(np.float64) + numbers @ self.linear + self.bias
+        total = np.empty(len(features.numbers))
+        for start in range(0, len(total), BLOCK_ROWS):
+            numbers = _rounded(features.numbers[start : start + BLOCK_ROWS], INPUT_STEP)
+            by_networks = _activations(numbers, self.hidden, self.hidden_bias) @ self.output
+            total[start : start + BLOCK_ROWS] = (
+                by_networks.astype(np.float64) + numbers @ self.linear + self.bias
+            )
         for weights, bag in zip(self.bags, features.bags, strict=True):
             total += np.bincount(bag.row, weights.take(bag.code, mode="clip"), len(total))
         return total

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from miner.arrays import Floats, Ints, owners, ranges
@@ -68,7 +67,7 @@ def hinted_tokens(batch: QueryBatch) -> list[tuple[Ints, Ints]]:
 
 
 def _hints(batch: QueryBatch, hints: WordHints) -> list[Column]:
-    word_row = rows_of(batch.tokens.vocabulary, pl.Series(hints.words))
+    word_row = rows_of(batch.tokens.vocabulary, hints.words)
     places = [(query, word_row[batch.tokens.word[token]]) for query, token in hinted_tokens(batch)]
     sums = [
         np.bincount(query, hints.log_odds[word, column]) / HINT_SCALE

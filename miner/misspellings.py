@@ -32,7 +32,7 @@ def learn_spellings(queries: pl.DataFrame) -> Spellings:
     titles = spaced["titles"].explode().drop_nulls().unique()
     title_words = titles.str.extract_all(r"[\p{L}--\p{Han}]{3,}").list.unique().explode().drop_nulls()
     used = title_words.alias("word").value_counts().filter(pl.col("count") >= MIN_TITLES)["word"]
-    words = used.filter(~used.is_in(english.words_and_names().implode())).sort()
+    words = used.filter(~english.is_word_or_name(used)).sort()
 
     pairs = _pairs(spaced, words)
     corrections = _word_typos(pairs) | _pair_typos(pairs) | _fragments(pairs)
@@ -45,7 +45,7 @@ def _pairs(queries: pl.DataFrame, known_words: pl.Series) -> pl.DataFrame:
     left, right = pl.col("left"), pl.col("right")
     words = pl.col("query").str.split(" ")
     titles = " " + pl.col("titles").list.join(" ") + " "
-    return (
+    uses = (
         queries.filter(words.list.len() > 1)
         .select(
             "query",
@@ -55,20 +55,23 @@ def _pairs(queries: pl.DataFrame, known_words: pl.Series) -> pl.DataFrame:
             right=words.list.slice(1),
         )
         .explode("left", "right")
-        .with_columns(
-            last=pl.col("query").str.ends_with(left + " " + right),
-            left_known=is_known(left, known_words) | ~left.str.contains(_WORD) | _in_titles(left),
-            in_titles=_in_titles(right),
+    )
+    known = {
+        f"{name}_known": pl.lit(is_known(uses[name], known_words))
+        | ~word.str.contains(_WORD)
+        | _in_titles(word)
+        for name, word in (("left", left), ("right", right))
+    }
+    return (
+        uses.with_columns(
+            **known, last=pl.col("query").str.ends_with(left + " " + right), in_titles=_in_titles(right)
         )
         .group_by("left", "right")
         .agg(
             pl.sum("searches"),
             pl.col("last").all(),
-            pl.col("left_known", "in_titles").any(),
+            pl.col(*known, "in_titles").any(),
             pl.max("titles"),
-        )
-        .with_columns(
-            right_known=is_known(right, known_words) | ~right.str.contains(_WORD) | pl.col("in_titles")
         )
     )
 

@@ -34,10 +34,12 @@ def allowed_edits(word: str) -> int:
     return (len(word) >= MIN_CORRECTED_LENGTH) + (len(word) >= TWO_EDITS_FROM)
 
 
-def is_known(word: pl.Expr, more_words: pl.Series) -> pl.Expr:
-    """Whether the dictionary or the other words have it. The dictionary lacks many plurals."""
-    known = pl.concat([english.words_and_names(), more_words]).implode()
-    return word.is_in(known) | word.str.extract(r"^(.{3,}[^s])s$").is_in(known).fill_null(False)
+def is_known(words: pl.Series, more_words: pl.Series) -> pl.Series:
+    """Whether the dictionary or the other words have each. The dictionary lacks many plurals."""
+
+    forms = pl.concat([words, words.str.extract(r"^(.{3,}[^s])s$").fill_null("")])
+    known = english.is_word_or_name(forms) | forms.is_in(more_words.implode())
+    return known[: len(words)] | known[len(words) :]
 
 
 def correct_by_log(queries: pl.Series, corrections: dict[str, str]) -> pl.Series:
@@ -58,8 +60,10 @@ def correct_by_titles(queries: pl.DataFrame, known_words: pl.Series) -> pl.Serie
         .select("index", "query", titles.list.join(" \n "), word=pl.col("query").str.split(" "))
         .explode("word")
         .filter(word.str.contains(r"^\p{L}+$"))
-        .with_columns(unknown=~is_known(word, known_words), last=pl.col("query").str.ends_with(" " + word))
-        .filter(pl.col("unknown") | "last")
+    )
+    is_last = pl.col("query").str.ends_with(" " + word)
+    words = words.with_columns(unknown=~is_known(words["word"], known_words)).filter(
+        pl.col("unknown") | is_last
     )
     # A known word is in doubt only where the titles go on after the query's last two words.
     ending = pl.col("query").str.extract(r"(\S+ \S+)$")

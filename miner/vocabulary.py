@@ -8,6 +8,7 @@ import polars as pl
 from miner.arrays import Bools, Ints, bounds_of, encode, ints, ranges
 from miner.languages import CHINESE, chinese, english, word_lists
 from miner.languages.english.inflection import singular
+from miner.word_index import index_of
 
 # Models index their weights by place in this list, so a new kind goes at its end.
 KINDS = (
@@ -69,7 +70,7 @@ class Vocabulary:
         return self.units[ranges(self.unit_bounds[words], counts)], counts
 
 
-def describe(words: pl.Series, language: str, model_words: pl.Series) -> Vocabulary:
+def describe(words: pl.Series, language: str, model_words: tuple[str, ...]) -> Vocabulary:
     han = words.str.contains(r"\p{Han}")
     stems = words if language == CHINESE else singular(words)
     units = pl.select(
@@ -86,9 +87,8 @@ def describe(words: pl.Series, language: str, model_words: pl.Series) -> Vocabul
     )
 
 
-def rows_of(words: pl.Series, model_words: pl.Series) -> Ints:
-    places = pl.int_range(2, len(model_words) + 2, eager=True)
-    return ints(words.replace_strict(model_words, places, default=UNKNOWN_WORD, return_dtype=pl.Int64))
+def rows_of(words: pl.Series, model_words: tuple[str, ...]) -> Ints:
+    return index_of(model_words).places(words) + 1 + UNKNOWN_WORD
 
 
 def _kinds(words: pl.Series, stems: pl.Series, han: pl.Series, language: str) -> Ints:

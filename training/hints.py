@@ -43,7 +43,7 @@ def fit_hints(rows: pl.DataFrame) -> WordHints:
     words, vectors = word_vectors(rows["language"][0])
     batch = read(rows.with_columns(pl.col("titles").list.head(0)), MinerModel({}), ())
     # As in a model's word list, rows 0 and 1 are a text's edge and an unknown word.
-    word_row = rows_of(batch.tokens.vocabulary, words)[batch.tokens.word]
+    word_row = rows_of(batch.tokens.vocabulary, tuple(words))[batch.tokens.word]
     table = np.vstack((np.zeros((2, DIMENSIONS)), vectors))
     shape = (batch.size, len(table))
     features = [

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from conceptmine.storage.sqlite_file import check_path, connect, explain
@@ -40,19 +41,23 @@ class SqliteStore:
     def get(self, collection: Collection, keys: pl.Series) -> pl.DataFrame:
         if keys.is_empty() or not self._has_table(collection):
             return collection.empty()
-        return _decode(collection, self._select(collection, f"WHERE key {AMONG}", [_json_array(keys)]))
+        return _decode(
+            collection, self._select(collection, f"WHERE key {AMONG}", [_json_array(keys.to_list())])
+        )
 
     def put(self, collection: Collection, records: pl.DataFrame) -> pl.Series:
         if records.is_empty():
             return pl.Series("version", dtype=pl.Int64)
         # Unlike a count, a random version cannot come back after its record is deleted and made again.
         version = 1 + secrets.randbits(46)
+        # Encoding comes before the lock, which other threads and processes may be waiting for.
+        rows = _encode(collection, records)
         with self._transaction() as connection:
             is_new_table = not self._has_table(collection)
             if is_new_table:
                 connection.execute(_table_definition(collection))
             current = records["version"] == _stored_versions(connection, collection, records["key"])
-            _write(connection, collection, records.filter(current), version)
+            _write(connection, collection, rows if current.all() else rows.filter(current), version)
             if is_new_table and collection.index:
                 connection.execute(_index_definition(collection))
         return pl.select(version=pl.when(current).then(pl.lit(version, pl.Int64))).to_series()
@@ -173,14 +178,16 @@ def _index_definition(collection: Collection) -> str:
     return f'CREATE INDEX "{collection.name} index" ON "{collection.name}" ({_names(collection.index)}, key)'
 
 
-def _write(
-    connection: sqlite3.Connection, collection: Collection, records: pl.DataFrame, version: int
-) -> None:
+def _encode(collection: Collection, records: pl.DataFrame) -> pl.DataFrame:
     fields = list(_body_fields(collection))
     # As bytes, the JSON reaches SQLite without being decoded and encoded again by Python.
     body = pl.struct(fields).struct.json_encode().cast(pl.Binary) if fields else pl.lit(None)
     listed = [pl.col(name).to_physical() for name in collection.listed]
-    rows = records.select("key", *listed, body.alias("_body")).sort("key")
+    return records.select("key", *listed, body.alias("_body"))
+
+
+def _write(connection: sqlite3.Connection, collection: Collection, rows: pl.DataFrame, version: int) -> None:
+    rows = rows.sort("key")
     size = STATEMENT_ROWS * rows.width
     for batch in rows.iter_slices(BATCH_RECORDS):
         values: list[object] = [None] * (batch.height * batch.width)
@@ -203,14 +210,10 @@ def _upsert(collection: Collection, rows: int) -> str:
 
 
 def _stored_versions(connection: sqlite3.Connection, collection: Collection, keys: pl.Series) -> pl.Series:
-    found = []
-    if connection.execute(f'SELECT 1 FROM "{collection.name}" LIMIT 1').fetchone():
-        statement = f'SELECT key, version FROM "{collection.name}" WHERE key {AMONG}'
-        found = connection.execute(statement, [_json_array(keys)]).fetchall()
-    stored = pl.DataFrame(found, schema={"key": pl.String, "version": pl.Int64}, orient="row")
-    return (
-        keys.to_frame().join(stored, on="key", how="left", maintain_order="left")["version"].fill_null(ABSENT)
-    )
+    statement = f'SELECT key, version FROM "{collection.name}" WHERE key {AMONG}'
+    wanted = keys.to_list()
+    stored = dict(connection.execute(statement, [_json_array(wanted)]).fetchall())
+    return pl.Series([stored.get(key, ABSENT) for key in wanted], dtype=pl.Int64)
 
 
 def _condition(collection: Collection, where: Sequence[Where]) -> tuple[str, list[Any]]:
@@ -232,8 +235,8 @@ def _plain(value: object) -> Any:
     return (value - EPOCH).days if isinstance(value, date) else value
 
 
-def _json_array(keys: pl.Series) -> str:
-    return json.dumps(keys.to_list(), ensure_ascii=False)
+def _json_array(values: object) -> str:
+    return msgspec.json.encode(values).decode()
 
 
 def _body_fields(collection: Collection) -> dict[str, pl.DataType]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
 import polars as pl
 
+from miner.arrays import ints, owners
 from miner.languages import english
 
 CHINESE, ENGLISH, OTHER = "zh", "en", "other"
@@ -53,19 +55,22 @@ def identify(texts: pl.Series, context: pl.Series | None = None) -> pl.Series:
     ).to_series()
 
     latin = frame.with_row_index().filter(by_script == ENGLISH)
-    doubtful = latin.filter(_english_share(text) <= 0.5)
-    whole = pl.concat_str("text", "context", separator=" ", ignore_nulls=True)
-    enough = (_words(whole).list.len() >= MIN_FOREIGN_WORDS) | text.str.contains(r"[\p{Latin}--\p{ASCII}]")
-    foreign = doubtful.filter(
-        enough, _english_share(whole) < MIN_ENGLISH_SHARE, ~whole.str.contains(r"\p{Han}")
+    doubtful = latin.filter(_english_share(_words(latin["text"])) <= 0.5)
+    whole = doubtful.select(pl.concat_str("text", "context", separator=" ", ignore_nulls=True)).to_series()
+    words = _words(whole)
+    enough = (words.list.len() >= MIN_FOREIGN_WORDS) | doubtful["text"].str.contains(
+        r"[\p{Latin}--\p{ASCII}]"
     )
-    return by_script.scatter(foreign["index"], OTHER)
+    is_foreign = enough & (_english_share(words) < MIN_ENGLISH_SHARE) & ~whole.str.contains(r"\p{Han}")
+    return by_script.scatter(doubtful["index"].filter(is_foreign), OTHER)
 
 
-def _words(text: pl.Expr) -> pl.Expr:
-    return text.str.to_lowercase().str.extract_all(r"\p{Latin}{3,}")
+def _words(texts: pl.Series) -> pl.Series:
+    return texts.str.to_lowercase().str.extract_all(r"\p{Latin}{3,}")
 
 
-def _english_share(text: pl.Expr) -> pl.Expr:
-    known = pl.element().is_in(english.words_and_names().implode())
-    return _words(text).list.eval(known).list.mean()
+def _english_share(words: pl.Series) -> pl.Series:
+    """Null for a text without words."""
+    sizes = ints(words.list.len().fill_null(0))
+    is_known = english.is_word_or_name(words.explode().drop_nulls()).to_numpy()
+    return (pl.Series(np.bincount(owners(sizes), is_known, len(sizes))) / pl.Series(sizes)).fill_nan(None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 
 import polars as pl
 
@@ -93,7 +93,7 @@ def clean(fields: pl.DataFrame, options: ReadOptions) -> Cleaned:
         causes = fields.select(line=LINE, cause=pl.lit(cause), example=pl.col(shown) if shown else None)
         dropped.append(_with_examples(causes.filter(is_dropped), is_masked=shown == "query"))
         is_kept &= ~is_dropped
-    return Cleaned(rows.filter(is_kept).cast(CLICKS), pl.concat(dropped))
+    return Cleaned((rows if is_kept.all() else rows.filter(is_kept)).cast(CLICKS), pl.concat(dropped))
 
 
 def documents(ids: pl.Series, urls: pl.Series, options: ReadOptions) -> pl.Series:
@@ -111,9 +111,14 @@ def _once_each(values: pl.Series, parse: Callable[[pl.Series], pl.DataFrame]) ->
     """What `parse` gives for each value, at the cost of the distinct ones."""
     values = values.cast(pl.String)
     if not values.count():
-        return parse(values.clear()).clear(len(values))
+        return _columns_of(parse).clear(len(values))
     numbers, distinct = encode(values)
     return parse(distinct)[numbers]
+
+
+@lru_cache(maxsize=16)
+def _columns_of(parse: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
+    return parse(pl.Series(dtype=pl.String))
 
 
 def _tidy_texts(texts: pl.Series) -> pl.DataFrame:
@@ -139,7 +144,10 @@ def _judge_queries(texts: pl.Series) -> pl.DataFrame:
 
 
 def _ids(values: pl.Series) -> pl.Series:
-    texts = values.cast(pl.String).str.strip_chars()
+    texts = values.cast(pl.String)
+    if not texts.count():
+        return texts
+    texts = texts.str.strip_chars()
     return texts.scatter(texts.is_in(NO_ID).arg_true(), None)
 
 

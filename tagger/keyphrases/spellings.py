@@ -60,7 +60,7 @@ def _sure(corrections: dict[str, str]) -> dict[str, str]:
     """Those that hold for a word on its own, with no other word to confirm it: `vesicle` is no `vehicle`."""
     words = pl.Series(list(corrections), dtype=pl.String)
     is_long = (words.str.len_chars() >= MIN_LETTERS_ALONE) | words.str.contains(r"\p{Katakana}")
-    unknown = words.filter(is_long & ~words.is_in(english.words_and_names().implode()))
+    unknown = words.filter(is_long & ~english.is_word_or_name(words))
     return {word: corrections[word] for word in unknown}
 
 

@@ -5,6 +5,8 @@ from importlib.metadata import distribution
 
 import polars as pl
 
+from miner.word_index import WordIndex
+
 
 @cache
 def lexicon() -> pl.DataFrame:
@@ -22,17 +24,24 @@ def lexicon() -> pl.DataFrame:
     ).unique("word", keep="first", maintain_order=True)
 
 
+def lower_case_lexicon() -> pl.DataFrame:
+    """Each `word` once, in lower case, with its `tag`."""
+    lower = pl.col("word").str.to_lowercase()
+    # A word's own lower-case entry comes last, and so wins over a name.
+    return lexicon().sort(pl.col("word") == lower, "word").select(lower, "tag").unique("word", keep="last")
+
+
 def tag(words: pl.Series) -> pl.Series:
     """Each word's usual tag, whatever its case: null if unknown, `NNP` if known only as a name."""
-    return pl.Series(list(map(_tags().get, words.str.to_lowercase().to_list())), dtype=pl.String)
+    index, tags = _tags()
+    return tags.gather(index.places(words.str.to_lowercase()))
 
 
 @cache
-def _tags() -> dict[str, str]:
-    lower = pl.col("word").str.to_lowercase()
-    # A word's own lower-case entry comes last, and so wins over a name.
-    known = lexicon().sort(pl.col("word") == lower, "word").select(lower, "tag")
-    return dict(zip(known["word"].to_list(), known["tag"].to_list(), strict=True))
+def _tags() -> tuple[WordIndex, pl.Series]:
+    """The last tag is the null of an unknown word."""
+    known = lower_case_lexicon()
+    return WordIndex(known["word"]), known["tag"].extend_constant(None, 1)
 
 
 def in_dictionary(words: pl.Series) -> pl.Series:
@@ -40,7 +49,11 @@ def in_dictionary(words: pl.Series) -> pl.Series:
     return words.is_in(lexicon().filter(pl.col("tag") != "FW")["word"].implode())
 
 
+def is_word_or_name(words: pl.Series) -> pl.Series:
+    """Whether the lexicon knows each lower-case word, and not only as a foreign one."""
+    return _words_and_names().holds(words)
+
+
 @cache
-def words_and_names() -> pl.Series:
-    """All that the lexicon knows, in lower case, less its foreign words."""
-    return lexicon().filter(pl.col("tag") != "FW")["word"].str.to_lowercase().unique()
+def _words_and_names() -> WordIndex:
+    return WordIndex(lexicon().filter(pl.col("tag") != "FW")["word"].str.to_lowercase())

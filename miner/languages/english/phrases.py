@@ -20,10 +20,8 @@ _BY_ENDING = {
 
 @cache
 def _tags() -> dict[str, str]:
-    """The tag of each word in lower case. Kept, since `english.tag` indexes the lexicon anew on each call."""
-    lower = pl.col("word").str.to_lowercase()
-    # A word's own lower-case entry comes last, and so wins over a name.
-    known = english.lexicon().sort(pl.col("word") == lower, "word").select(lower, "tag")
+    """The tag of each word in lower case."""
+    known = english.lower_case_lexicon()
     tags = dict(zip(known["word"].to_list(), known["tag"].to_list(), strict=True))
     # The lexicon has one tag a word, but `pump` must also be a noun if `pumps` is one, and the reverse.
     for word in [word for word, tag in tags.items() if tag in ("VB", "VBP", "VBZ")]:
