@@ -1,6 +1,7 @@
 """Records as the documents of a search server, and listings as its queries.
 
 A document holds the whole `record`, which is not indexed, and a copy of its `listed` fields, which are.
+A large record is compressed.
 """
 
 import hashlib
@@ -9,7 +10,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+import msgspec
 import polars as pl
+import zstandard
 
 from conceptmine.search.server import Document, Json, Outcome
 from streaming.store import ABSENT, Collection, Order, Where
@@ -26,6 +29,17 @@ RANGES = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
 MAX_TERMS = 65_536
 # Lucene refuses a pattern of some hundreds of characters as too complex, so a text is sought in pieces.
 PATTERN_CHARACTERS = 64
+# A server refuses a write of more than about 2% of its heap. A query with a great many titles would be one.
+MAX_PLAIN_BYTES = 500_000
+PACKED = "_zstd"
+
+
+class _Record(msgspec.Struct):
+    packed: bytes = msgspec.field(name=PACKED, default=b"")
+
+
+class _Source(msgspec.Struct):
+    record: _Record
 
 
 def mapping(collection: Collection) -> Json:
@@ -54,8 +68,15 @@ def put_actions(collection: Collection, records: pl.DataFrame) -> list[bytes]:
     listed = pl.struct(
         key.alias("key"), *(_indexed(name, collection.fields[name]) for name in collection.listed)
     )
-    document = pl.struct(listed=listed, record=pl.struct("key", *collection.fields))
-    return _lines(records, action, document.struct.json_encode())
+    record = _packed(records.select(pl.struct("key", *collection.fields).struct.json_encode()).to_series())
+    parts = (
+        pl.lit('{"listed":'),
+        listed.struct.json_encode(),
+        pl.lit(',"record":'),
+        pl.lit(record),
+        pl.lit("}"),
+    )
+    return _lines(records, action, pl.concat_str(parts))
 
 
 def delete_actions(records: pl.DataFrame) -> list[bytes]:
@@ -70,8 +91,11 @@ def as_records(collection: Collection, documents: Sequence[Document]) -> pl.Data
     if not documents:
         return collection.empty()
     record = pl.Struct({"key": pl.String(), **collection.fields})
-    lines = b"\n".join([document.source for document in documents])
-    records = pl.read_ndjson(lines, schema={"record": record}).unnest("record")
+    sources = pl.Series([bytes(document.source) for document in documents]).cast(pl.String)
+    if not (packed := sources.str.contains(f'"{PACKED}"', literal=True).arg_true()).is_empty():
+        sources.scatter(packed, [_unpacked(documents[place]).decode() for place in packed])
+    # For nested values this is several times as fast as `read_ndjson`.
+    records = sources.str.json_decode(pl.Struct({"record": record})).struct.unnest().unnest("record")
     versions = pl.Series("version", [version_of(document) for document in documents], pl.Int64)
     return records.with_columns(versions).select(collection.schema.names())
 
@@ -86,6 +110,19 @@ def listing(collection: Collection, where: Sequence[Where], order: Order) -> Jso
     if order.field != "key":
         sort.append(_field(collection, "key"))
     return {"query": query(collection, where), "sort": sort, "seq_no_primary_term": True}
+
+
+def _packed(records: pl.Series) -> pl.Series:
+    large = (records.str.len_bytes() > MAX_PLAIN_BYTES).arg_true()
+    if large.is_empty():
+        return records
+    packed = ({PACKED: zstandard.compress(record.encode())} for record in records.gather(large))
+    return records.scatter(large, [msgspec.json.encode(each).decode() for each in packed])
+
+
+def _unpacked(document: Document) -> bytes:
+    record = msgspec.json.decode(document.source, type=_Source).record
+    return b'{"record":%b}' % zstandard.decompress(record.packed) if record.packed else bytes(document.source)
 
 
 def _field_type(dtype: pl.DataType) -> str:

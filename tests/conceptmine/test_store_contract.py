@@ -95,6 +95,14 @@ def test_records_come_back_as_they_were_put(store):
     assert_frame_equal(found.sort("key"), records.with_columns(versions).sort("key"), check_exact=True)
 
 
+def test_a_record_of_many_megabytes_comes_back_beside_small_ones(store):
+    texts = Collection("texts", pl.Schema({"lines": pl.List(pl.String())}))
+    lines = [f"省油的汽车 {number} {'fuel-efficient cars ' * 10}" for number in range(100_000)]
+    records = pl.DataFrame({"key": ["large", "small"], "version": ABSENT, "lines": [lines, ["_zstd"]]})
+    assert not store.put(texts, records).has_nulls()
+    assert store.get(texts, records["key"]).sort("key")["lines"].to_list() == [lines, ["_zstd"]]
+
+
 def test_records_last_after_closing(location):
     with open_store(location) as store:
         store.put(THINGS, things({"key": "a", "count": 1}))
