@@ -78,7 +78,7 @@ class Worker:
             self._cluster.topic_ids(self._options.inputs())
         with closing(self._reader), closing(self._writer), suppress(_Stopped):
             while not stop.is_set():
-                is_idle = self._step(self._options.batch_seconds)
+                is_idle = self._step(0 if drain else self._options.batch_seconds)
                 if drain and is_idle:
                     self._persist(lambda: self._upkeep.run(self._between_chores, at_once=True))
                     if self._step(0):
