@@ -11,6 +11,7 @@ from conceptmine.concepts import require
 from conceptmine.storage import StoreLocation, open_store
 from miner.errors import ConceptMineError
 from streaming.articles import count_articles
+from streaming.heads import is_large
 from streaming.store import Store
 from streaming.taxonomy import Taxonomy, read_concepts, read_taxonomy
 
@@ -33,19 +34,24 @@ class Node:
 class Place:
     """Where a concept stands in the hierarchy."""
 
-    broader: list[str]
-    narrower: list[str]
-    """Both are names, the greatest audience first."""
     articles: int
+    broader: list[str] = field(default_factory=list)
+    narrower: list[str] = field(default_factory=list)
+    """Both are names, the greatest audience first."""
+    is_complete: bool = True
+    """Those two are left out in a large library, where finding them takes seconds."""
 
 
 def place_of(store: Store, concept_id: str) -> Place:
+    articles = count_articles(store, concept_id)
+    if is_large(store):
+        return Place(articles, is_complete=False)
     concepts = read_concepts(store).concepts.sort("audience", "concept", descending=[True, False])
     above = concepts.filter(pl.col("id") == concept_id)["broader"].explode().implode()
     return Place(
         broader=concepts.filter(pl.col("id").is_in(above))["concept"].to_list(),
         narrower=concepts.filter(pl.col("broader").list.contains(concept_id))["concept"].to_list(),
-        articles=count_articles(store, concept_id),
+        articles=articles,
     )
 
 

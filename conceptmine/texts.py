@@ -9,6 +9,7 @@ from conceptmine.discover.corpus import lines_of
 from miner.errors import ConceptMineError
 from miner.logs import Input, Inputs, ReadOptions, read_articles
 from miner.logs.inputs import File, each_input, resolve
+from miner.text import as_prose
 
 TEXTS = pl.Schema({"id": pl.String(), "text": pl.String(), "topic": pl.String()})
 
@@ -37,7 +38,7 @@ def plain_lines(given: Input, options: ReadOptions | None) -> pl.DataFrame | Non
     if not files:
         return None
     name = files[0].name
-    lines = lines_of(files[0], (options or ReadOptions()).encoding).str.strip_chars().str.normalize("NFC")
+    lines = as_prose(lines_of(files[0], (options or ReadOptions()).encoding))
     rows = lines.to_frame("text").with_row_index("line", offset=1).filter(pl.col("text") != "")
     if rows.is_empty():
         raise ConceptMineError(f"{name} holds no text.")

@@ -8,6 +8,8 @@ import polars as pl
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 # Most texts are of ASCII, common Chinese and single spaces alone, which `tidy` leaves as they are.
 MAY_BE_UNTIDY = r"[^ -~\u4e00-\u9fff、。《》【】—]|  |^ | $"
+# Latin letters, punctuation and Chinese characters do not change when accents are composed.
+MAY_BE_UNCOMPOSED = r"[^\x00-\u02ff\u2002-\u20bf\u3000-\u3029\u4e00-\u9fff\uff01-\uff5e]"
 
 
 def change_matching(texts: pl.Series, pattern: str, change: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
@@ -22,6 +24,16 @@ def change_where(texts: pl.Series, wanted: pl.Series, change: Callable[[pl.Expr]
     return texts.clone().scatter(
         places, texts.gather(places).to_frame().select(change(pl.first())).to_series()
     )
+
+
+def as_prose(texts: pl.Series) -> pl.Series:
+    """Long texts with their accents composed, and no white space at either end."""
+    return change_matching(texts.str.strip_chars(), MAY_BE_UNCOMPOSED, lambda text: text.str.normalize("NFC"))
+
+
+def tidy_column(texts: pl.Series) -> pl.Series:
+    """The same as `tidy`, and quicker where there are many texts."""
+    return change_matching(texts, MAY_BE_UNTIDY, tidy)
 
 
 def tidy(text: pl.Expr) -> pl.Expr:

@@ -12,6 +12,12 @@ from streaming.store import ABSENT, Store, Where, read_all
 _FOUND_AT = "heads revision"
 # The heads of this many concepts are found in under half a second.
 SMALL_LIBRARY = 10_000
+_SERVED = [Where("status", "in", list(SERVED))]
+
+
+def is_large(store: Store) -> bool:
+    """Whether a command that shows a page of the library would be slow if it read all names."""
+    return store.count(CONCEPTS, _SERVED) > SMALL_LIBRARY
 
 
 def refresh_heads(store: Store, *, if_quick: bool = False) -> None:
@@ -20,15 +26,14 @@ def refresh_heads(store: Store, *, if_quick: bool = False) -> None:
     if read_state(store, _FOUND_AT, "")[0] == revision:
         return
     store.catch_up(CONCEPTS)
-    served = [Where("status", "in", list(SERVED))]
-    if if_quick and store.count(CONCEPTS, served) > SMALL_LIBRARY:
+    if if_quick and is_large(store):
         return
 
     from tagger.hierarchy import shared_heads
 
     names = [
         name
-        for records in store.scan(CONCEPTS.only("status", "reason", "concept"), served)
+        for records in store.scan(CONCEPTS.only("status", "reason", "concept"), _SERVED)
         for name in records.filter(pl.col("reason") != "head")["concept"].to_list()
     ]
     phrases = pl.Series("head", sorted(shared_heads(names)), dtype=pl.String)

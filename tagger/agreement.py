@@ -101,7 +101,7 @@ def find_naming(
             return None
 
     head, main = places[name.head], list(map(places.__getitem__, name.main))
-    last = max(title.possible_heads.intersection(main), default=head)
+    last = max(filter(title.may_be_head, main), default=head)
     following = following_noun(title, last)
     ending = None if following is None or following in places else title.terms[following]
     is_unclear = following is not None and title.shapes[following] == NAME.upper()

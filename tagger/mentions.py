@@ -182,8 +182,14 @@ def _runs_of_capitals(text: Passage) -> list[Span]:
         first, stop = match.span()
         if runs and _goes_on(text, *runs[-1], first):
             first, _ = runs.pop()
-        runs.append((first, stop))
+        runs.append((first, stop + _is_first_of_its_name(text, stop)))
     return runs
+
+
+def _is_first_of_its_name(text: Passage, place: int) -> bool:
+    """Whether the word is the `I` of `World War I`, and not that of `in Paris I saw`."""
+    is_last = text.shapes[place + 1 : place + 2] in ("", ".", ",", "(", ")", "i", "o", "c")
+    return is_last and text.terms[place : place + 1] == ("i",) and text.shapes[place].isupper()
 
 
 def _goes_on(text: Passage, start: int, end: int, place: int) -> bool:

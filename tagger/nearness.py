@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from miner.arrays import Ints
-from tagger.rows import Bags, Rows, Values, sums
+from tagger.rows import Bags, Rows, Values
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,7 @@ class Profiles:
         return best.owner, best.items
 
     def cosines(self, articles: Bags, rows: Ints, concepts: Ints) -> Values:
-        which, places = self.vectors.spread(concepts)
-        products = articles.at(rows[which], self.vectors.items[places]) * self.vectors.values[places]
-        return np.minimum(sums(which, products, len(rows)), 1.0)
+        return np.minimum(articles.products(rows, self.vectors, concepts), 1.0)
 
     @cached_property
     def _key_matrix(self) -> Any:

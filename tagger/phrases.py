@@ -75,15 +75,10 @@ class Phrase:
         words = self.terms[place : place + 1 + (self.shapes[place].lower() in (ADJECTIVE, PARTICIPLE))]
         return "colour" in map(attributes().get, words)
 
-    @cached_property
-    def possible_heads(self) -> set[int]:
-        """The places in the main part that are no measure, colour or the like."""
-        words, values = enumerate(zip(self.terms, self.shapes, self.zones, strict=True)), attributes()
-        return {
-            place
-            for place, (term, shape, zone) in words
-            if zone is Zone.MAIN and shape != MEASURE and term not in values
-        }
+    def may_be_head(self, place: int) -> bool:
+        """Whether it is in the main part, and no measure, colour or the like."""
+        is_main = self.zones[place] is Zone.MAIN
+        return is_main and self.shapes[place] != MEASURE and self.terms[place] not in attributes()
 
     @cached_property
     def roots(self) -> list[str]:
@@ -97,7 +92,8 @@ class Phrase:
         places = joined | self.implied
         # A word in the main part counts before the same word elsewhere, and a later one before an earlier.
         places.update(zip(terms, range(len(terms)), strict=True))
-        places.update((terms[place], place) for place, zone in enumerate(self.zones) if zone is Zone.MAIN)
+        if self.zones.count(Zone.MAIN) < len(terms):
+            places.update((terms[place], place) for place, zone in enumerate(self.zones) if zone is Zone.MAIN)
         return places
 
 

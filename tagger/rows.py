@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from miner.arrays import Bools, Ints, owners
+from miner.arrays import Bools, Ints, owners, ranges
 
 Values = NDArray[np.floating]
 Label = TypeVar("Label")
@@ -88,11 +88,17 @@ class Rows:
         return self.of(self.owner[places], self.items[places], len(self), self.values[places])
 
     def heaviest(self, count: int) -> Self:
-        """The items of each row that have the highest values. Of equal ones, the earlier win."""
-        # One sort of a sum is several times quicker than a sort by two keys, and as exact for 32-bit values.
-        step = 2.0 ** np.ceil(self.values.max(initial=0))
-        order = np.argsort(self.owner * float(step) - self.values.astype(np.float32), kind="stable")
-        return self.only(order[self.leading(count)])
+        """The items of each row that have the highest values, none of them negative.
+
+        Of equal ones, the earlier win.
+        """
+        # Such values are in the order of their bits.
+        keys = (self.owner << 32) - self.values.astype(np.float32).view(np.int32)
+        last = (self.bounds[:-1] + np.minimum(self.sizes, count) - 1)[self.owner]
+        # A plain sort is many times quicker than a stable one, which is left only the heaviest.
+        heavy = np.flatnonzero(keys <= np.sort(keys)[last])
+        ordered = self.only(heavy[np.argsort(keys[heavy], kind="stable")])
+        return ordered.only(ordered.leading(count))
 
     def leading(self, count: int) -> Ints:
         """The first so many places of each row."""
@@ -117,6 +123,17 @@ class Bags(Rows):
         columns, table = self._table
         values: Values = table.take(rows * table.shape[1] + columns.take(items, mode="clip"))
         return values
+
+    def products(self, rows: Ints, others: Rows, other_rows: Ints) -> Values:
+        """The inner product of each of these rows with the other row beside it."""
+        (columns, table), sizes = self._table, others.sizes[other_rows]
+        places = ranges(others.bounds[other_rows], sizes)
+        cells = (rows * table.shape[1]).repeat(sizes)
+        cells += columns.take(others.items.take(places), mode="clip")
+        terms = np.zeros(len(places) + 1)
+        np.multiply(table.take(cells), others.values.take(places), out=terms[:-1])
+        totals: Values = np.add.reduceat(terms, sizes.cumsum() - sizes) * (sizes > 0)
+        return totals
 
     @cached_property
     def _table(self) -> tuple[NDArray[np.int32], Values]:

@@ -101,4 +101,4 @@ def as_frame(tags: Sequence[ArticleTags]) -> pl.DataFrame:
     if not tags:
         return pl.DataFrame(schema=TAGS)
     # By way of JSON, because polars builds nested columns from Python's objects slowly.
-    return pl.read_ndjson(msgspec.json.Encoder().encode_lines(tags), schema=TAGS)
+    return pl.read_json(msgspec.json.encode(tags), schema=TAGS)

@@ -248,6 +248,7 @@ def show_explanation(explanation: "Explanation", place: "Place | None" = None) -
         facts["broader"] = ", ".join(place.broader)
         facts["narrower"] = ", ".join(place.narrower[:NARROWER_SHOWN]) + more
         facts["articles"] = place.articles > 0 and f"{place.articles:,}"
+        facts["hierarchy"] = not place.is_complete and f"see `conceptmine taxonomy show {concept.id}`"
     if explanation.window:
         first, last = explanation.window
         facts["lately"] = (

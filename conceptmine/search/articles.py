@@ -8,7 +8,7 @@ import polars as pl
 
 from conceptmine.search.layout import Layout, values_at
 from conceptmine.search.server import Document, Json
-from miner.text import tidy
+from miner.text import as_prose, tidy_column
 from streaming.indexing.index import INDEXED, IndexTags
 
 HASH_BYTES = 8
@@ -27,10 +27,11 @@ def source_fields(layout: Layout, tags_field: str) -> list[str]:
 def as_articles(documents: Sequence[Document], layout: Layout, tags_field: str) -> pl.DataFrame:
     rows = [_row(document, layout, tags_field) for document in documents]
     columns = zip(INDEXED, zip(*rows, strict=True), strict=False)
-    return pl.DataFrame(dict(columns), INDEXED).with_columns(
+    articles = pl.DataFrame(dict(columns), INDEXED)
+    return articles.with_columns(
         pl.col("url", "topic").str.strip_chars().replace("", None),
-        title=tidy(pl.col("title")),
-        text=pl.col("text").str.strip_chars().str.normalize("NFC"),
+        title=tidy_column(articles["title"]),
+        text=as_prose(articles["text"]),
     )
 
 

@@ -32,7 +32,7 @@ from miner.logs.rows import (
 )
 from miner.logs.tables import TEXTS, as_lists
 from miner.logs.urls import absolute
-from miner.text import tidy
+from miner.text import as_prose, tidy_column
 
 ARTICLES = pl.Schema(
     {
@@ -233,8 +233,8 @@ def judged(fields: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
     """Tidy articles, each with the `cause` that rules it out, if any."""
     articles = fields.with_columns(
         pl.col("id", "url", "topic").str.strip_chars().replace("", None),
-        title=tidy(pl.col("title").fill_null("")),
-        text=pl.col("text").fill_null("").str.strip_chars().str.normalize("NFC"),
+        title=tidy_column(fields["title"].cast(pl.String).fill_null("")),
+        text=as_prose(fields["text"].cast(pl.String).fill_null("")),
     )
     if base_url := options.base_url:
         urls = [url and _resolved(base_url, url) for url in articles["url"]]

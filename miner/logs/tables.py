@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import polars as pl
 
+from miner.arrays import encode
 from miner.errors import ConceptMineError
 from miner.logs.formats import tables_in
 from miner.logs.inputs import Input, resolve
@@ -55,9 +56,11 @@ def read_table(
 
 def as_lists(cells: pl.Series, separators: str = "\n") -> pl.Series:
     """Cells that hold a JSON array, or else values between `separators`, as flat lists. Null stays null."""
-    values = [None if cell is None else _items(cell, separators) for cell in cells.cast(pl.String)]
+    numbers, distinct = encode(cells.cast(pl.String))
+    values = [None if cell is None else _items(cell, separators) for cell in distinct]
     # From JSON, because polars builds a column from Python's lists slowly.
-    return pl.Series(cells.name, [json.dumps(value) for value in values], pl.String).str.json_decode(TEXTS)
+    lines = pl.Series(cells.name, [json.dumps(value) for value in values], pl.String)
+    return lines.str.json_decode(TEXTS).gather(numbers)
 
 
 def _items(cell: str, separators: str) -> list[str]:

@@ -62,6 +62,14 @@ def test_tag_writes_each_articles_concepts_with_their_shared_head(cli, shop):
     assert "narrower  40 gal water heater, electric" in cli("concepts", "show", "water heater").out
 
 
+def test_in_a_large_library_show_points_to_the_hierarchy(cli, shop, monkeypatch):
+    cli("tag", shop)
+    monkeypatch.setattr("streaming.heads.SMALL_LIBRARY", 1)
+    shown = cli("concepts", "show", "water heater").out
+    assert "narrower  " not in shown
+    assert "gas water heater" in cli(*shown.split("`")[1].split()[1:]).out
+
+
 def test_a_query_is_explained(cli, shop):
     (row,) = lines_of(cli("tag", "--query", "Electric water heaters").out)
     assert row["concepts"][0]["concept"] == "electric water heater"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from miner.arrays import as_lists
 from miner.numbering import number_rows
-from miner.text import fold, fold_column
+from miner.text import as_prose, fold, fold_column, tidy, tidy_column
 from miner.threads import side_by_side
 
 
@@ -31,7 +31,13 @@ def test_rows_are_numbered_in_order_of_first_use(rows):
 def test_a_column_folds_as_each_text_does(texts):
     column = pl.Series(texts, dtype=pl.String)
     assert fold_column(column).to_list() == pl.select(fold(pl.lit(column))).to_series().to_list()
+    assert tidy_column(column).to_list() == pl.select(tidy(pl.lit(column))).to_series().to_list()
     assert column.to_list() == texts
+
+
+def test_prose_is_composed_whatever_character_it_holds():
+    texts = pl.Series([f"e{chr(code)}か{chr(code)}." for code in [*range(0xD800), *range(0xE000, 0x10000)]])
+    assert as_prose(" " + texts + "\n").equals(texts.str.normalize("NFC"))
 
 
 @pytest.mark.parametrize("lists", [[], [[]], [["a"], ["b", "c"]], [[], ["a", "b"], [], ["c"], []]])

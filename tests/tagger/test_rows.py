@@ -37,6 +37,16 @@ def test_of_equally_heavy_items_the_earlier_are_kept():
     assert Rows.of_dicts(dicts).heaviest(3).labelled(range(12)) == expected
 
 
+def test_the_products_of_rows_are_those_of_their_values():
+    left, right = random_dicts(5), random_dicts(6)
+    rows, others = np.divmod(np.arange(30 * 30), 30)
+    expected = [
+        sum(value * right[other].get(item, 0) for item, value in left[row].items())
+        for row, other in zip(rows, others, strict=True)
+    ]
+    assert Bags.of_dicts(left).products(rows, Rows.of_dicts(right), others).tolist() == expected
+
+
 def test_rows_are_turned_about_and_outlast_packing():
     dicts = random_dicts(2)
     turned = unpack(pack(Rows.of_dicts(dicts).transposed(12)), Rows)

@@ -323,6 +323,7 @@ def test_a_head_that_several_names_share_is_found():
         ("The magic of My Neighbor Totoro", "My Neighbor Totoro is a gentle film.", ["My Neighbor Totoro"]),
         ("Films to watch tonight", "Start with A Quiet Place.", ["A Quiet Place"]),
         ("A coach signs", "The club hired Louis van Gaal.", ["Louis van Gaal"]),
+        ("A treaty", "It ended World War I. In Paris I read it.", ["World War I", "Paris"]),
         ("A late try", "It came from Brian O'Driscoll.", ["Brian O'Driscoll"]),
         ("A speech", "Then George W. Bush spoke at Marks & Spencer.", ["George W. Bush", "Marks & Spencer"]),
         ("Spanish Armada", "The Spanish Armada sailed, but the Armada sank.", ["Spanish Armada"]),

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -35,6 +36,20 @@ def test_a_mined_concept_finds_its_articles_with_a_term_query(new_index, cli):
     from_file = map(json.loads, cli(*store, "tag", SAMPLE / "articles.jsonl").out.splitlines())
     expected = {tags["id"]: [tag["id"] for tag in tags["concepts"]] + tags["broader"] for tags in from_file}
     assert {key: hit["_source"]["conceptmine"]["ids"] for key, hit in new_index.hits().items()} == expected
+
+
+def test_semantic_tags_in_an_index_are_those_of_a_file(shop, products, library, monkeypatch):
+    def embed(texts, model):
+        vectors = np.array([[1 + text.lower().count(letter) for letter in "aefhnt"] for text in texts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    monkeypatch.setattr("tagger.embeddings.embed", embed)
+    assert [tag_index(shop.url, semantic=True).written for _ in range(2)] == [4, 0]
+    articles = [{"id": key, **product} for key, product in products.items()]
+    tags = conceptmine.tag(articles, semantic=True).tags.select("id", "concepts").rows()
+    scores = {key: hit["_source"]["conceptmine"]["scores"] for key, hit in shop.hits().items()}
+    assert scores == {key: [round(tag["score"], 2) for tag in found] for key, found in tags}
+    assert shop.tagged("ceiling fan") == ["fan"]
 
 
 def test_a_dry_run_changes_nothing_and_a_real_one_no_other_field(shop, products, library, cli):
