@@ -44,7 +44,7 @@ USER_PATTERN_SCORE = 0.8
 UNFILTERED_ALIGNMENT_SCORE = 0.4
 
 # Arrays of this many queries' tokens stay small, and two batches can run side by side.
-BATCH_SIZE = 13_000
+BATCH_SIZE = 17_000
 
 
 def mine(queries: pl.DataFrame, model: MinerModel) -> pl.DataFrame:

@@ -31,7 +31,7 @@ CHUNK_BYTES = 200_000_000
 # A log is mined and stored in parts, side by side, so that one is written while another is mined. A large
 # log has larger parts, since each write touches pages all over a large store's indexes.
 PARTS = 10
-PART_QUERIES = 13_000, 50_000
+PART_QUERIES = 17_000, 50_000
 
 OUTCOME = pl.Schema(
     {

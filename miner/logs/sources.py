@@ -29,7 +29,7 @@ from miner.logs.times import orders_shown
 from miner.threads import side_by_side
 
 # Work is done once for each distinct text of a batch, so large batches save time.
-BATCH_ROWS = 150_000
+BATCH_ROWS = 300_000
 BATCH_BYTES = 128 << 20
 
 
