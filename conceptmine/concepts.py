@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from difflib import get_close_matches
 
 import polars as pl
 
 from miner.errors import ConceptMineError
 from streaming.concepts import CONCEPTS, read_families
 from streaming.identity import ID_PATTERN, concept_ids
-from streaming.publishing import REASONS, Status
-from streaming.store import Store, keys_of
+from streaming.publishing import REASONS, SERVED, Status
+from streaming.store import Order, Store, Where, keys_of
+
+# A name that is not found is compared with so many served ones for each of its longest words.
+WORDS_TRIED, NAMES_TRIED, ALIKE = 3, 200, 0.85
+_SERVED = Where("status", "in", list(SERVED))
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,22 @@ def require(store: Store, names: Sequence[str]) -> pl.DataFrame:
     records = find(store, names)
     for name, key in zip(names, records["key"], strict=True):
         if key is None:
-            raise ConceptMineError(
-                f"The library has no concept {name!r}. "
-                "Look for it with `conceptmine concepts list --status all --search TEXT`."
-            )
+            raise ConceptMineError(_why_missing(store, name))
     return records
+
+
+def _why_missing(store: Store, name: str) -> str:
+    if store.page(CONCEPTS, limit=1).is_empty():
+        return f"The library has no concept {name!r}, nor any other. Is --store right?"
+    words = sorted(name.lower().split(), key=len)[-WORDS_TRIED:]
+    order = Order("audience", descending=True)
+    pages = [
+        store.page(CONCEPTS, [_SERVED, Where("search_text", "contains", word[:-1])], order, limit=NAMES_TRIED)
+        for word in words
+    ]
+    names = pl.concat([CONCEPTS.empty(), *pages])["concept"].to_list()
+    guess = "".join(f" Did you mean {each!r}?" for each in get_close_matches(name.lower(), names, 1, ALIKE))
+    return (
+        f"The library has no concept {name!r}.{guess} Look for it with "
+        "`conceptmine concepts list --status all --search TEXT`, or add it with `concepts import`."
+    )

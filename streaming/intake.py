@@ -76,10 +76,10 @@ class _Lane:
         return _Lane(self.rows + len(rows), Counter(self.rows_by_day) + Counter(rows["day"]), held)
 
 
-def take_clicks(store: Store, key: str, clicks: pl.DataFrame) -> Taken:
+def take_clicks(store: Store, key: str, clicks: pl.DataFrame, has_users: bool | None = None) -> Taken:
     """Count the rows, in the `CLICKS` schema, unless this key has been taken. Undated ones are of today."""
     batch = ClickBatch.of(clicks, user_key(store) if clicks["user"].count() else None)
-    has_users = stream_has_users(store, clicks)
+    has_users = stream_has_users(store, clicks, has_users)
     key, content = _digest(key), _digest(batch.pairs.write_csv() + batch.rows.write_csv())
     name = f"{LANE} {int(key, 16) % LANES}"
     is_repeat = True

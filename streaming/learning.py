@@ -15,6 +15,8 @@ from streaming.store import Store
 
 # Learning reads the most searched queries, up to this many, so that its memory is bounded.
 MOST_QUERIES = 100_000
+# Fewer queries have next to nothing to teach.
+WORTH_LEARNING = 100
 
 MINER_INPUT = pl.Schema(
     {"key": pl.String(), "query": pl.String(), "titles": pl.List(pl.String()), "searches": pl.Int64()}
@@ -71,6 +73,17 @@ def refresh_if_doubled(store: Store, new_queries: int, incoming: Iterable[Draft]
             return False
         if install(store, refresh(model, traffic.queries), traffic.seen_by(version)):
             return True
+
+
+def why_train(store: Store) -> str | None:
+    """For a store that a stream feeds, whose model only `train` refreshes."""
+    queries, seen = store.count(QUERIES), read_rules(store).model.queries_seen
+    if queries < max(2 * seen, WORTH_LEARNING):
+        return None
+    return (
+        f"The model has learned from {seen:,} of the {queries:,} queries, so it may take typos for concepts. "
+        "Run `conceptmine train`."
+    )
 
 
 def _has_doubled(version: ModelVersion, queries: int, documents: int) -> bool:

@@ -33,8 +33,9 @@ class Rules:
     """The models that training replaced, oldest first."""
     block_list: tuple[str, ...] = ()
     exports: tuple[Export, ...] = ()
-    user_ids: Literal["none so far", "seen"] | None = None
-    """See `streaming.user_ids`."""
+    has_seen_ids: bool = False
+    clicks_before_ids: int = 0
+    """Those streamed before the first user id, as far as `streaming.user_ids` counts them."""
     cut_off: date = date.min
     """Clicks of earlier days have expired. It never moves back."""
     trained_at: float | None = None

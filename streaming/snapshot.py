@@ -21,7 +21,7 @@ from tagger.snapshot import Snapshot, TagModel
 from tagger.tagging import THRESHOLD, Tagger
 
 # Raise it with any change to how a model is learned or stored, so that stores learn theirs again.
-METHOD = 3
+METHOD = 4
 
 
 @dataclass(frozen=True)

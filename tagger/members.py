@@ -31,7 +31,11 @@ class Members:
         """A product is known by its clicks already."""
         batch = shelf.batch
         clicked = Rows.of_lists(shelf.clicked)
-        clicked = clicked.only(~batch.is_product[clicked.items])
+        is_product = batch.is_product[clicked.items]
+        # In a catalogue, a bare title that does not look like a product's is one all the same.
+        if 2 * is_product.sum() > len(is_product):
+            is_product |= ~batch.has_text[clicked.items]
+        clicked = clicked.only(~is_product)
         entities, concepts = Entities(batch, KnownNames([])), clicked.owner + shelf.concepts.start
         # Each is asked about once, which would not repay a table.
         titles = Rows(batch.title_roots.bounds, batch.title_roots.items, batch.title_roots.values)

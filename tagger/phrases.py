@@ -35,6 +35,8 @@ _SIDES = frozenset("hwdl")
 _TIMES = frozenset(["x", "×", "*", "by"])
 # Marks that do not end a clause.
 _QUIET = frozenset("\"'“”‘’#®°$%+的") | {"tm"}
+# A clause of no more words before `not included` names nothing but what is lacking.
+MOST_EXCLUDED = 3
 
 
 class Zone(Enum):
@@ -136,6 +138,8 @@ def parse(passage: Passage) -> Phrase:
             run, clause = run + 1, clause + 1
         if term == "separately" or (negated and term == "included"):
             _negate_clause(phrase, clause)
+            run, clause, negated = run + 1, clause + 1, False
+            continue
         phrase.terms.append(f"no {term}" if negated else term)
         phrase.shapes.append(shape)
         phrase.zones.append(zone)
@@ -163,10 +167,17 @@ def unit_of(term: str) -> str | None:
 
 
 def _negate_clause(phrase: Phrase, clause: int) -> None:
-    """`(Valve Not Included)` says that there is no valve."""
-    for place, zone in enumerate(phrase.zones):
-        if phrase.clauses[place] == clause and zone is not Zone.MAIN:
-            phrase.terms[place] = f"no {phrase.terms[place]}"
+    """`(Valve Not Included)` says that there is no valve. So does `Faucet - Valve Not Included`."""
+    places = [place for place, each in enumerate(phrase.clauses) if each == clause]
+    if places and phrase.terms[places[-1]] == "sold":
+        phrase.zones[places.pop()] = Zone.COMPANY
+    if places and phrase.zones[places[0]] is Zone.MAIN and (not places[0] or len(places) > MOST_EXCLUDED):
+        # The clause names the thing itself too. Only its last word, and one joined to that by `and`, lack.
+        is_pair = len(places) > 2 and phrase.runs[places[-2]] != phrase.runs[places[-1]]
+        places = places[1:][-1 - is_pair :]
+    for place in places:
+        phrase.terms[place] = f"no {phrase.terms[place]}"
+        phrase.zones[place] = Zone.COMPANY
 
 
 def _is_compound(shapes: str, place: int) -> bool:

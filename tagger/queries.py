@@ -7,6 +7,7 @@ from tagger.mentions import KnownNames
 from tagger.passages import Passage
 from tagger.phrases import Phrase, parse
 from tagger.rows import Rows
+from tagger.slips import Slips
 from tagger.snapshot import Snapshot
 from tagger.tags import ConceptTag, Entity, QueryMeaning
 from tagger.terms import listed
@@ -19,6 +20,11 @@ PART_OF_QUERY = 0.55
 FLAWED = 0.7
 # A query that names a member asks for less than the whole concept.
 BY_MEMBER = 0.9
+# What is left of a name's score if the query has it only once a slip is corrected.
+MISSPELT = 0.9
+
+Named = dict[int, tuple[float, str]]
+"""The score of each concept that a query names, and the wording that gives it."""
 
 
 class QueryReader:
@@ -26,22 +32,34 @@ class QueryReader:
         self._model = snapshot.model
         self.classifier = snapshot.topics and ShortTextClassifier(snapshot.topics)
         self._known = known
+        self._slips = Slips(self._model.vocabulary, self._model.knowledge.names.sharing)
         self._min_score = min_score
 
     def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
         passages = list(map(Passage, queries))
-        phrases = list(map(parse, passages))
-        roots = list(map(self._model.vocabulary.roots_in, phrases))
-        rows, found = self._model.knowledge.names.within(
-            Rows.of_lists(roots, Numbering(self._model.vocabulary))
-        )
-        wordings: list[list[int]] = [[] for _ in queries]
-        for row, wording in zip(rows.tolist(), found.tolist(), strict=True):
-            wordings[row].append(wording)
-        return list(map(self._explain, passages, phrases, wordings))
+        corrected = list(map(self._slips.corrected, passages))
+        changed = [row for row, query in enumerate(queries) if corrected[row] != query]
+        named = self._named([*passages, *(Passage(corrected[row]) for row in changed)])
+        for row, guessed in zip(changed, named[len(queries) :], strict=True):
+            for number, (score, name) in guessed.items():
+                # With no other word to confirm it, an unknown name is as likely as a slip.
+                if " " in name and number not in named[row]:
+                    named[row][number] = round(MISSPELT * score, 3), name
+        return list(map(self._explain, passages, named))
 
-    def _explain(self, passage: Passage, phrase: Phrase, wordings: list[int]) -> QueryMeaning:
-        """`wordings` are those whose roots the query holds."""
+    def _named(self, queries: list[Passage]) -> list[Named]:
+        vocabulary, names = self._model.vocabulary, self._model.knowledge.names
+        phrases = list(map(parse, queries))
+        roots = Rows.of_lists(list(map(vocabulary.roots_in, phrases)), Numbering(vocabulary))
+        rows, wordings = names.within(roots)
+        named: list[Named] = [{} for _ in queries]
+        for row, wording in sorted(zip(rows.tolist(), wordings.tolist(), strict=True)):
+            number, name = names.wordings.owner.item(wording), names.spellings[wording]
+            if (score := self._name_score(number, name, phrases[row])) > named[row].get(number, (0,))[0]:
+                named[row][number] = score, name
+        return named
+
+    def _explain(self, passage: Passage, named: Named) -> QueryMeaning:
         model, query = self._model, passage.text
         tags: dict[int, ConceptTag] = {}
         entities = []
@@ -53,10 +71,7 @@ class QueryReader:
                 score = round(BY_MEMBER * chance, 3)
                 tags[number] = ConceptTag(model.ids[number], model.names[number], score, "entity", name)
 
-        names = model.knowledge.names
-        for wording in sorted(wordings):
-            number, name = names.wordings.owner.item(wording), names.spellings[wording]
-            score = self._name_score(number, name, phrase)
+        for number, (score, name) in named.items():
             if score > (tags[number].score if number in tags else 0):
                 tags[number] = ConceptTag(model.ids[number], model.names[number], score, "name", name)
 

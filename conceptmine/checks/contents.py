@@ -4,6 +4,7 @@ from conceptmine.checks.check import Check, Checks
 from conceptmine.settings import Settings
 from streaming.concepts import CONCEPTS
 from streaming.expiry import why_held_back
+from streaming.learning import why_train
 from streaming.store import Store
 
 
@@ -11,3 +12,5 @@ def check_contents(store: Store, settings: Settings, *, is_streamed: bool) -> Ch
     yield Check("store", "ok", f"{settings.store} can be read. Concepts in it: {store.count(CONCEPTS):,}.")
     if is_streamed and (cause := why_held_back(store, settings.window_days)):
         yield Check("window", "fix", cause)
+    if cause := why_train(store):
+        yield Check("model", "note", cause)

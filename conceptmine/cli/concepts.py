@@ -89,6 +89,8 @@ def list_concepts(
             return
         more = " Pass --limit 0 for all." if len(concepts) < total else ""
         say(f"Listed {len(concepts):,} of {counted(total, 'concept')}.{more}")
+        if days and not total and library.count(status=statuses, search=search, min_score=min_score):
+            say("None has a click in those days. Clicks without a date are in no day.")
         if not status and (candidates := library.count(status="candidate", **filters)):
             say(f"Not listed: {counted(candidates, 'candidate')}. Pass --status candidate to see them.")
 
@@ -173,7 +175,9 @@ def export(
     form: Annotated[
         Literal["table", "suggestions", "synonyms"],
         typer.Option(
-            "--format", metavar="NAME", help="table, or for a search server suggestions or synonyms."
+            "--format",
+            metavar="NAME",
+            help="table (CSV with --out FILE.csv), or for a search server suggestions or synonyms.",
         ),
     ] = "table",
     out: Out = None,

@@ -38,7 +38,7 @@ def train(
     ] = None,
     model: Model = Path(MODEL_FOLDER),
     steps: Annotated[
-        int | None, typer.Option(metavar="N", help="Default: 4 passes, from 200 to 7,000 steps.")
+        int | None, typer.Option(metavar="N", help="Default: 4 passes, from 200 to 5,000 steps.")
     ] = None,
     layers: Annotated[int, typer.Option(metavar="N", help="The model's depth.")] = GptTraining.layers,
     width: Annotated[int, typer.Option(metavar="N", help="A multiple of 32.")] = GptTraining.width,

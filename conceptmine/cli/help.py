@@ -5,6 +5,7 @@ typer's own wording shows Python's types, such as `<list[str]>`, and cuts a comm
 
 from typing import Any, TypeAlias
 
+from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup
 
 Row = tuple[str, str]
@@ -32,6 +33,13 @@ def rows(command: TyperCommand | TyperGroup) -> list[Row]:
 
 
 class Command(TyperCommand):
+    def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BadParameter as error:
+            error.message = error.message.removeprefix("Value error, ")
+            raise
+
     def collect_usage_pieces(self, ctx: Context) -> list[str]:
         return ["[OPTIONS]", *arguments(self)]
 

@@ -115,6 +115,9 @@ class ClicksBody(Body):
             examples=[[{"query": "kids robes", "title": "Hooded Kids Robe", "doc_id": "17", "user_id": "u1"}]]
         )
     )
+    user_ids: StrictBool | None = Field(
+        None, description="Whether your log has user ids. Default: yes, once the store has seen one."
+    )
 
 
 class ConceptsBody(Body):

@@ -27,7 +27,8 @@ async def add_clicks(body: ClicksBody, key: Key, service: CurrentService) -> Rep
     try:
         # Batches wait their turn without a thread each, so that they cannot starve other requests.
         async with service.taking_clicks:
-            return Reply(await run_in_threadpool(receive, service.editor.store, body.clicks, key))
+            store = service.editor.store
+            return Reply(await run_in_threadpool(receive, store, body.clicks, key, body.user_ids))
     except NoUsableClick as error:
         raise wrong_field("clicks", error) from None
     except KeyReused as error:

@@ -42,5 +42,7 @@ def _as_fault(fault: Mapping[str, Any]) -> Fault:
         return Fault("body", f"Not valid JSON at character {path[0]}: {fault['ctx']['error']}")
     if isinstance(fault.get("input"), bytes):
         return Fault("body", "Send JSON, with the header `Content-Type: application/json`")
+    if place == "header" and fault["type"] == "missing":
+        return Fault(path[0], "Send this header")
     field = ".".join(map(str, path or [place]))[:LONGEST_FIELD]
     return Fault(field.encode(errors="replace").decode(), fault["msg"].removeprefix("Value error, "))

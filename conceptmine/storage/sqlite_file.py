@@ -32,7 +32,8 @@ def check_path(path: Path) -> None:
     if path.is_dir():
         raise ConceptMineError(f"{path} is a folder. A store is a file, such as {path / 'conceptmine.db'}.")
     if not path.parent.is_dir():
-        raise ConceptMineError(f"Cannot keep a store in {path.parent}: there is no such folder.")
+        advice = " A server's address begins with http:// or https://." * (":" in path.parent.name)
+        raise ConceptMineError(f"Cannot keep a store in {path.parent}: there is no such folder.{advice}")
 
 
 def is_blank(path: Path) -> bool:

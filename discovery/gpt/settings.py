@@ -26,7 +26,7 @@ METHOD_DEFAULTS: dict[Method, dict[str, float]] = {
 @dataclass(frozen=True)
 class GptTraining:
     steps: int | None = None
-    """By default 4 passes over the corpus, but at least 200 steps and at most 7,000."""
+    """By default 4 passes over the corpus, but at least 200 steps and at most 5,000."""
     layers: int = 3
     width: int = 192
     context: int = 256

@@ -17,7 +17,7 @@ from discovery.neural.runs import OnStep, Run
 
 # Unless told, a run makes this many passes, within bounds: fewer steps learn nothing, and more take over
 # twenty minutes on two cores.
-PASSES, FEWEST_STEPS, MOST_STEPS = 4, 200, 7000
+PASSES, FEWEST_STEPS, MOST_STEPS = 4, 200, 5000
 # Dropout is slow on a CPU, and only pays once the model has seen each text several times.
 DROPOUT, PASSES_WITHOUT_DROPOUT = 0.1, 4
 # This share of the texts is learned without its label, so that the model can write without one.

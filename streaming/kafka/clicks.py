@@ -67,7 +67,7 @@ def store_clicks(
     if clicks.is_empty():
         return Counter()
     batch = ClickBatch.of(clicks, user_key(store) if clicks["user"].count() else None)
-    has_users = stream_has_users(store, clicks) if has_users is None else has_users
+    has_users = stream_has_users(store, clicks, has_users)
     batch = batch.from_source(pl.lit(clicks["source"]), has_users=has_users)
     current = batch.since(read_rules(store).cut_off)
     counted = 0

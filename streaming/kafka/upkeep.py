@@ -14,6 +14,7 @@ from streaming.indexing.titles import look_up_late_titles, look_up_titles
 from streaming.ingest import Progress, apply_rules, finish_notes
 from streaming.kafka.options import StreamOptions
 from streaming.kafka.writing import AS_JSON, Writer
+from streaming.learning import why_train
 from streaming.lease import Lease
 from streaming.metrics import Metrics
 from streaming.pacing import Pace
@@ -59,6 +60,7 @@ class Upkeep:
         self._announcing = Pace(ANNOUNCING_SECONDS)
         self._chores = Pace(CHORE_SECONDS)
         self._reminding = Pace(REMINDING_SECONDS)
+        self._advising = Pace(REMINDING_SECONDS)
         self._late_titles = Pace(LATE_TITLES_SECONDS)
 
     def look_up_titles(self, clicks: pl.DataFrame) -> None:
@@ -80,6 +82,10 @@ class Upkeep:
             with self._chores.running():
                 finish_notes(self._store, NOTE_GRACE_SECONDS)
             self._apply_rules_and_expire(progress)
+        if at_once or self._advising.is_due():
+            with self._advising.running():
+                if cause := why_train(self._store):
+                    log("model out of date", logging.WARNING, cause=cause)
         if self._options.concepts_topic and (at_once or self._announcing.is_due()):
             with self._announcing.running():
                 while announce(self._store, self._send):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import conceptmine
+from conceptmine import Library
 
 LOG = [
     {"query": query, "title": title, "user_id": user, "timestamp": "2026-03-01T10:00:00Z"}
@@ -186,3 +187,11 @@ def test_articles_keep_their_own_encoding_beside_a_log_in_another(cli):
     options = ["--layout", "sogou", "--encoding", "gbk", "--articles", inputs / "articles.jsonl"]
     assert cli("mine", inputs / "sogou.txt", *options).code == 0
     assert "十款省油的汽车推荐" in cli("concepts", "show", "省油的汽车").out
+
+
+def test_a_mistyped_concept_or_store_is_told_apart(cli):
+    assert "Is --store right?" in cli("concepts", "show", "oak beds").err
+    with Library() as library:
+        library.import_concepts([{"concept": "stainless steel sinks"}])
+    assert "Did you mean 'stainless steel sinks'?" in cli("concepts", "approve", "stainles steel sink").err
+    assert "Did you mean" not in cli("concepts", "approve", "steel doors").err

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import conceptmine
 from conceptmine import Library, doctor
 
 SECRET = "hunter2"
@@ -90,3 +91,12 @@ def test_only_what_a_command_needs_is_checked(cli, monkeypatch):
     monkeypatch.setenv("CONCEPTMINE_HOST", "0.0.0.0")
     monkeypatch.setenv("CONCEPTMINE_KAFKA_PASSWORD", SECRET)
     assert [cli("doctor", "--for", name).code for name in ("mine", "serve", "stream")] == [0, 1, 1]
+
+
+def test_a_stream_that_has_outgrown_its_model_is_told_to_train(cli):
+    clicks = [{"query": f"{number} inch oak beds"} for number in range(100)]
+    conceptmine.add_clicks(clicks, key="1")
+    told = cli("doctor")
+    assert (told.code, "Run `conceptmine train`" in told.out) == (0, True)
+    conceptmine.mine(clicks)
+    assert "conceptmine train" not in cli("doctor").out

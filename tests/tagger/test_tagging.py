@@ -75,6 +75,10 @@ def test_a_new_entity_gets_its_concept_from_the_words_around_it():
         ("slip mats", "Acme 20 in. Non-Slip Mat", False),
         ("electric mower", "Acme 21 in. Electric Start Gas Mower", False),
         ("faucet with valve", "Acme 1-Handle Faucet (Valve Not Included)", False),
+        ("battery charger", "Acme 18-Volt Cordless Drill - Battery and Charger Not Included", False),
+        ("battery charger", "Acme 18-Volt Cordless Drill Battery and Charger Sold Separately", False),
+        ("cordless drill", "Acme 18-Volt Cordless Drill - Battery and Charger Not Included", True),
+        ("cordless drill", "Acme 18-Volt Cordless Drill Battery and Charger Sold Separately", True),
         ("ceramic tile", "Acme 3 Gal. Ceramic Tile Adhesive", False),
         ("french door refrigerator", "Acme 30 in. W French Door Refrigerator", True),
         ("led lights", "Acme 30 in. w/ LED Light Mirror", False),
@@ -242,6 +246,15 @@ def test_a_query_is_explained_by_its_concepts_entities_and_topic():
     )
     assert [tag.concept for tag in heater.concepts] == ["gas water heaters", "water heaters"]
     assert not part.concepts
+
+
+def test_a_misspelt_query_names_its_concept_less_surely():
+    tagger = tagger_of("stainless steel sinks", "water heaters", "faucets")
+    queries = ["stainless steel sinks", "stainles steel sinl", "water heaven", "faucen"]
+    right, misspelt, other_word, alone = tagger.explain(queries)
+    assert [tag.concept for tag in misspelt.concepts] == ["stainless steel sinks"]
+    assert misspelt.concepts[0].score < right.concepts[0].score
+    assert (misspelt.query, other_word.concepts, alone.concepts) == ("stainles steel sinl", [], [])
 
 
 def test_the_name_index_finds_what_a_plain_search_does():

@@ -65,6 +65,15 @@ def test_the_first_user_id_withdraws_what_signed_out_visitors_had_published(
     assert library.get("oak beds").status == "published"
 
 
+def test_one_user_id_does_not_undo_a_stream_that_plainly_had_none(start, location, library, plain_miner):
+    add_clicks(clicks_of("oak beds", None, None, None), key="1", store=location)
+    add_clicks(clicks_of("zebra robes", *[None] * 300), key="2", store=location)
+    add_clicks(clicks_of("kids robes", "a"), key="3", store=location)
+    body = {"clicks": clicks_of("pine beds", None, None, None), "user_ids": False}
+    assert start().post("/v1/clicks", json=body, headers={"Idempotency-Key": "4"}).json()["lacking_user"] == 0
+    assert {each.concept for each in library.list_concepts()} == {"oak beds", "zebra robes", "pine beds"}
+
+
 @pytest.mark.parametrize("step", ["record_traffic", "absorb", "replace"])
 def test_a_batch_that_broke_off_is_finished_by_the_next_try(
     location, library, plain_miner, monkeypatch, step
