@@ -14,6 +14,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from threading import Lock
 from typing import IO
 
 import msgspec
@@ -26,10 +27,12 @@ from tagger.tags import ArticleTags
 
 # A run that has taken this long is likely to repay the second or two that a partner needs to start.
 PATIENCE_SECONDS = 0.5
-# With a batch waiting beside the one in hand, a partner is never idle.
-BACKLOG = 2
+# With two batches waiting, a partner is not idle while its parent tags one.
+BACKLOG = 3
+# Each read of a pipe waits its turn for the interpreter's lock. This is Linux's limit for any user.
+PIPE_BYTES = 1 << 20
 # The batches that may wait for an earlier one's tags.
-MOST_PENDING = 6
+MOST_PENDING = 8
 # A partner needs less memory than its parent. Beside one that has needed more, the two might pass 2 GB.
 MOST_MEGABYTES = 1_000
 SIZE_BYTES = 8
@@ -67,17 +70,19 @@ def _finished(batch: pl.DataFrame, tags: Tags | Future[Tags]) -> tuple[pl.DataFr
 
 
 class Partner:
-    """The second process, and a thread that waits for it. If the process dies, the thread does its work."""
+    """The second process, and threads that wait for it. If the process dies, they do its work."""
 
     def __init__(self, tagger: Tagger) -> None:
         command = [sys.executable, "-P", "-m", __name__, repr(float(tagger.min_score))]
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, pipesize=PIPE_BYTES
+        )
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
-        self._tagger, self._thread = tagger, ThreadPoolExecutor(1)
+        self._tagger, self._threads, self._turn = tagger, ThreadPoolExecutor(BACKLOG), Lock()
         self._asked: deque[Future[Tags]] = deque(maxlen=BACKLOG)
-        self._started = self._thread.submit(
+        self._started = self._threads.submit(
             lambda: self._ask(pack(replace(tagger.snapshot.model, openings=b"")))
         )
 
@@ -86,13 +91,13 @@ class Partner:
         return is_up and sum(not each.done() for each in self._asked) < BACKLOG
 
     def tag(self, articles: pl.DataFrame) -> Future[Tags]:
-        self._asked.append(self._thread.submit(self._tag, articles))
+        self._asked.append(self._threads.submit(self._tag, articles))
         return self._asked[-1]
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
         self._process.kill()
-        self._thread.shutdown()
+        self._threads.shutdown()
         with suppress(OSError):
             self._requests.close()
         self._answers.close()
@@ -106,8 +111,9 @@ class Partner:
             return self._tagger.tag(articles)
 
     def _ask(self, message: bytes) -> bytes:
-        _send(self._requests, message)
-        return _receive(self._answers)
+        with self._turn:
+            _send(self._requests, message)
+            return _receive(self._answers)
 
 
 def _has_room() -> bool:

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import compress
-from threading import Lock
 
 import msgspec
 import polars as pl
@@ -74,7 +73,6 @@ class TagWriter:
         self._index = index
         self._tagger = tagger
         self._tally = tally
-        self._recording = Lock()
 
     def write(self, batches: Iterable[pl.DataFrame], after_batch: Callable[[int], None]) -> None:
         """`after_batch` is told how many articles each batch had."""
@@ -82,10 +80,10 @@ class TagWriter:
         tagged = tag_all(self._tagger, map(_with_causes, filter(len, batches)))
         with closing(tagged), ThreadPoolExecutor(WRITES_IN_FLIGHT) as writers:
             for articles, tags in tagged:
-                to_save = self._compare(articles, tags)
+                changed = self._record(articles, tags)
                 if len(in_flight) == WRITES_IN_FLIGHT:
                     self._settle(in_flight.popleft().result())
-                in_flight.append(writers.submit(self._save, *to_save))
+                in_flight.append(writers.submit(self._index.write, changed))
                 after_batch(len(articles))
             for write in in_flight:
                 self._settle(write.result())
@@ -97,18 +95,13 @@ class TagWriter:
             self._tally.rejected |= dict.fromkeys(written.edited["id"], KEPT_CHANGING)
         elif not written.edited.is_empty():
             edited = _with_causes(written.edited)
-            self._settle(self._save(*self._compare(edited, self._tagger.tag(edited))), attempt + 1)
+            self._settle(self._index.write(self._record(edited, self._tagger.tag(edited))), attempt + 1)
 
-    def _save(self, tags: list[ArticleTags], changed: pl.DataFrame) -> Written:
-        """The store comes first, since a hash in the index says that all is done."""
-        with self._recording:
-            record_tags(self._store, tags)
-        return self._index.write(changed)
+    def _record(self, articles: pl.DataFrame, tags: list[ArticleTags]) -> pl.DataFrame:
+        """Store the tags, and return those articles whose field of tags must change, with the new one.
 
-    def _compare(
-        self, articles: pl.DataFrame, tags: list[ArticleTags]
-    ) -> tuple[list[ArticleTags], pl.DataFrame]:
-        """The tags to store, and those articles whose field of tags must change, with the new one."""
+        The store comes first, since a hash in the index says that all is done.
+        """
         causes = articles["cause"]
         self._tally.examined += len(articles)
         self._tally.untaggable.update(causes.drop_nulls())
@@ -117,9 +110,8 @@ class TagWriter:
             for each, cause, digest in zip(tags, causes.to_list(), articles["hash"].to_list(), strict=True)
         ]
         new = pl.Series("tags", list(map(msgspec.json.encode, fields)), pl.Binary)
-        return list(compress(tags, causes.is_null())), articles.with_columns(new).filter(
-            new.ne_missing(articles["tags"])
-        )
+        record_tags(self._store, list(compress(tags, causes.is_null())))
+        return articles.with_columns(new).filter(new.ne_missing(articles["tags"]))
 
     def _as_field(self, tags: ArticleTags, digest: str) -> IndexTags:
         ids = [*(tag.id for tag in tags.concepts), *tags.broader]
