@@ -124,10 +124,11 @@ async def flood(port: int, paths: Iterator[str]) -> int:
 
 
 def understand(data: Path, client: Client) -> None:
-    paths = {
-        "empty": cycle([EMPTY]),
-        "understand": cycle([f"/v1/understand?query={quote(query)}" for query in queries_of(data)]),
-    }
+    """On queries that are all new to the service, and on those of Zipf's law, as search traffic is."""
+    distinct = [f"/v1/understand?query={quote(query)}" for query in queries_of(data)]
+    shares = [1 / rank for rank in range(1, len(distinct) + 1)]
+    traffic = random.Random(0).choices(distinct[::-1], shares, k=len(distinct) * 10)
+    paths = {"empty": cycle([EMPTY]), "distinct queries": cycle(distinct), "Zipf traffic": cycle(traffic)}
     done, cpu = Counter(), Counter()
     for name in list(paths) * ROUNDS:
         cpu[name] -= cpu_seconds(client.process)
@@ -136,9 +137,9 @@ def understand(data: Path, client: Client) -> None:
     for name in paths:
         print(
             f"{name}: {done[name] / ROUNDS / ROUND_SECONDS:,.0f} requests/s, "
-            f"{1e6 * cpu[name] / done[name]:.0f} µs of the server's CPU time each"
+            f"{1e6 * cpu[name] / done[name]:.0f} µs of the server's CPU time each; "
+            f"{done[name] / done['empty']:.2f} of the empty endpoint's rate"
         )
-    print(f"understand runs at {done['understand'] / done['empty']:.2f} of the empty endpoint's rate")
 
 
 def tag(data: Path, client: Client) -> None:

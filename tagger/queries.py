@@ -22,6 +22,8 @@ FLAWED = 0.7
 BY_MEMBER = 0.9
 # What is left of a name's score if the query has it only once a slip is corrected.
 MISSPELT = 0.9
+# A few thousand queries make up much of any search traffic.
+REMEMBERED_QUERIES = 10_000
 
 Named = dict[int, tuple[float, str]]
 """The score of each concept that a query names, and the wording that gives it."""
@@ -34,8 +36,22 @@ class QueryReader:
         self._known = known
         self._slips = Slips(self._model.vocabulary, self._model.knowledge.names.sharing)
         self._min_score = min_score
+        self._recent: dict[str, QueryMeaning] = {}
 
     def explain(self, queries: Sequence[str]) -> list[QueryMeaning]:
+        meanings = {query: meaning for query in queries if (meaning := self._recent.get(query))}
+        if new := [query for query in dict.fromkeys(queries) if query not in meanings]:
+            meanings.update(zip(new, self._read(new), strict=True))
+            if len(self._recent) >= REMEMBERED_QUERIES:
+                self._recent.clear()
+            self._recent.update((query, meanings[query]) for query in new[:REMEMBERED_QUERIES])
+        # A caller may change the lists of its answer.
+        return [
+            QueryMeaning(each.query, [*each.concepts], [*each.broader], [*each.entities], each.topic)
+            for each in map(meanings.__getitem__, queries)
+        ]
+
+    def _read(self, queries: Sequence[str]) -> list[QueryMeaning]:
         passages = list(map(Passage, queries))
         corrected = list(map(self._slips.corrected, passages))
         changed = [row for row, query in enumerate(queries) if corrected[row] != query]
@@ -52,10 +68,13 @@ class QueryReader:
         phrases = list(map(parse, queries))
         roots = Rows.of_lists(list(map(vocabulary.roots_in, phrases)), Numbering(vocabulary))
         rows, wordings = names.within(roots)
+        about = listed("heads", "about")
+        asked = [sum([len(term) for term in phrase.terms if term not in about]) for phrase in phrases]
         named: list[Named] = [{} for _ in queries]
         for row, wording in sorted(zip(rows.tolist(), wordings.tolist(), strict=True)):
             number, name = names.wordings.owner.item(wording), names.spellings[wording]
-            if (score := self._name_score(number, name, phrases[row])) > named[row].get(number, (0,))[0]:
+            score = self._name_score(number, name, phrases[row], asked[row])
+            if score > named[row].get(number, (0,))[0]:
                 named[row][number] = score, name
         return named
 
@@ -88,12 +107,12 @@ class QueryReader:
                 return topic
         return self.classifier.predict(query) if self.classifier else None
 
-    def _name_score(self, concept: int, name: str, query: Phrase) -> float:
+    def _name_score(self, concept: int, name: str, query: Phrase, asked: int) -> float:
+        """`asked` is the number of characters in the query's words for what it wants."""
         knowledge = self._model.knowledge
         naming = find_naming(name, query, knowledge.brands, knowledge.endings.get(concept, ()))
         if not naming or naming.is_accessory:
             return 0.0
-        asked = sum(len(term) for term in query.terms if term not in listed("heads", "about"))
         share = min(name_size(name) / max(asked, 1), 1.0)
         flaws = naming.is_unclear + naming.is_reordered + naming.gaps + naming.strays
         return round((PART_OF_QUERY + (1 - PART_OF_QUERY) * share) * FLAWED**flaws, 3)

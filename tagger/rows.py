@@ -74,6 +74,9 @@ class Rows:
 
     def at(self, rows: Ints, items: Ints) -> Values:
         """The value of each item in the row beside it, or 0."""
+        if len(self) == 1:
+            found: Values = (items[:, None] == self.items) @ self.values
+            return found
         which, places = self.spread(rows)
         hits, values = self.items[places] == items[which], np.zeros(len(rows), self.values.dtype)
         values[which[hits]] = self.values[places[hits]]
@@ -151,7 +154,7 @@ class Bags(Rows):
 def spread(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """For every number of these ranges, which range it is in, and the number."""
     which = np.arange(len(sizes)).repeat(sizes)
-    return which, np.arange(len(which)) + (starts + sizes - sizes.cumsum())[which]
+    return which, np.arange(len(which)) + (starts + sizes - np.add.accumulate(sizes))[which]
 
 
 def sums(groups: Ints, values: Values | Bools, count: int) -> Values:

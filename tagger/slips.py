@@ -22,6 +22,8 @@ class Slips:
     def corrected(self, query: Passage) -> str:
         """The query with a name's word for each that neither the dictionary nor the library knows."""
         text = query.text
+        if NAME not in query.shapes.lower():
+            return text
         for place, word in reversed(list(enumerate(query.words))):
             if word.shape.lower() == NAME and (meant := self._meant(word)):
                 start, end = query.offsets(place, place + 1)

@@ -11,6 +11,7 @@ import typer
 
 from conceptmine.cli.context import GlobalOptions, global_options_first
 from conceptmine.cli.help import Command, Context, Group
+from conceptmine.cli.memory import collect_seldom
 from conceptmine.cli.output import say, show
 from miner.errors import ConceptMineError
 
@@ -55,10 +56,6 @@ class Root(Group):
 
     def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, global_options_first(args))
-
-
-# Imports make objects by the hundred thousand, and Python's default collects cycles after every 700.
-OBJECTS_PER_COLLECTION = 50_000
 
 
 def _print_version(wanted: bool) -> None:
@@ -122,7 +119,7 @@ def _skip_last_collection() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 on success, 1 for a mistake that the message explains, and 2 for wrong usage."""
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    collect_seldom()
     atexit.register(_skip_last_collection)
     try:
         build_app()(arguments, prog_name="conceptmine")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from conceptmine.cli.memory import collect_as_usual
 from conceptmine.cli.output import counted, emit, progress_bar, say
 from miner.errors import ConceptMineError
 
@@ -64,6 +65,7 @@ def tag_for_good(index: "IndexLocation", settings: "Settings", interval: float |
     # Stopping at any point is safe, so there is nothing to finish first.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log_as_json()
+    collect_as_usual()
     log("watching", index=index.name)
     metrics = Metrics()
     reporter = Reporter(metrics, interval or INTERVAL_SECONDS)

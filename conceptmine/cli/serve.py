@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from conceptmine.cli.context import settings_of
+from conceptmine.cli.memory import collect_as_usual
 from conceptmine.cli.output import say
 
 
@@ -26,4 +27,5 @@ def serve(
     from conceptmine.http import server
 
     settings = settings_of(context, host=host, port=port)
+    collect_as_usual()
     server.serve(settings, announce=lambda url: say(f"Serving {settings.store} at {url}"))

@@ -10,6 +10,7 @@ import typer
 
 from conceptmine.cli.context import settings_of
 from conceptmine.cli.index import IdField, Index, TitleField, UrlField
+from conceptmine.cli.memory import collect_as_usual
 from conceptmine.cli.monitoring import MetricsHost, MetricsPort
 from conceptmine.cli.output import WrongUsage, counted, progress_bar, say
 from conceptmine.cli.reading import (
@@ -105,6 +106,7 @@ def run(
     from streaming.events import log_as_json
 
     log_as_json()
+    collect_as_usual()
     options = read_options(layout, columns, date_order=date_order, base_url=base_url)
     run_stream(settings=settings, index=index, options=options, drain=drain, stop=stop)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from miner.clicks import CLICKS
 from miner.logs import ReadOptions, read_messages
 from miner.logs.cleaning import PRIVATE_QUERY
 from miner.logs.ubi import NOT_A_CLICK
+from miner.threads import one_blas_thread, side_by_side
 from streaming.batch import ClickBatch
 from streaming.ingest import absorb
 from streaming.kafka.messages import Messages
@@ -24,7 +26,7 @@ from streaming.window import add_traffic
 # These messages were understood, and left out on purpose. They are no dead letters.
 MEANT_TO_DROP = [PRIVATE_QUERY, NOT_A_CLICK]
 # Bounds the memory of mining, and the time in which another worker can get in the way of a write.
-PART_QUERIES = 15_000
+PART_QUERIES = 8_000
 
 LETTERS = pl.Schema(
     {"topic": pl.String(), "partition": pl.Int64(), "offset": pl.Int64(), "cause": pl.String()}
@@ -71,10 +73,10 @@ def store_clicks(
     batch = batch.from_source(pl.lit(clicks["source"]), has_users=has_users)
     current = batch.since(read_rules(store).cut_off)
     counted = 0
-    for part in current.parts(PART_QUERIES):
-        records = absorb(store, part)
-        counted += int(records["new_rows"].sum())
-        metrics.count_findings(records.filter("is_mined"))
+    with one_blas_thread():
+        for records in side_by_side(partial(absorb, store), current.parts(PART_QUERIES)):
+            counted += int(records["new_rows"].sum())
+            metrics.count_findings(records.filter("is_mined"))
     add_traffic(store, current.rows)
 
     if newest := clicks.select(pl.col("time").filter(pl.col("time") <= datetime.now(UTC)).max()).item():

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from tagger.terms import HAN, HAS_HAN
-from tagger.topics.classifier import MIN_CERTAINTY, MIN_KNOWN_SHARE, OTHER, TopicClassifier, softmax
+from tagger.topics.classifier import MIN_CERTAINTY, MIN_KNOWN_SHARE, OTHER, TopicClassifier
 from tagger.topics.terms import CHARACTERS_READ, CODE_POINT_BITS
 
 _LETTER, _ALPHANUMERIC = rf"[^\W\d_{HAN}]", rf"[^\W_{HAN}]"
@@ -47,13 +47,19 @@ class ShortTextClassifier:
             list(map(self._grams.get, grams))
         )
         rows = self._classifier.weights.take(list(weights), axis=0)
-        chances = softmax(np.dot(list(weights.values()), rows) + self._classifier.bias).tolist()
-        best, guess = max(chances), 1 / len(chances)
-        topic = self._topics[chances.index(best)]
+        scores = (np.dot(list(weights.values()), rows) + self._classifier.bias).tolist()
+        top, guess = max(scores), 1 / len(scores)
+        best, topic = 1 / sum([math.exp(score - top) for score in scores]), self._topics[scores.index(top)]
         return None if best < guess + MIN_CERTAINTY * (1 - guess) or topic == OTHER else topic
 
     def _weigh(self, columns: list[int | None]) -> dict[int, float]:
-        counts = Counter(column for column in columns if column is not None)
-        weights = {column: (1 + math.log(count)) * self._idf[column] for column, count in counts.items()}
+        if not columns:
+            return {}
+        counts = Counter(columns)
+        weights = {
+            column: (1 + math.log(count)) * self._idf[column]
+            for column, count in counts.items()
+            if column is not None
+        }
         length = math.hypot(*weights.values())
         return {column: weight / length for column, weight in weights.items()}

@@ -248,6 +248,13 @@ def test_a_query_is_explained_by_its_concepts_entities_and_topic():
     assert not part.concepts
 
 
+def test_a_repeated_query_has_the_same_answer_whatever_was_done_with_the_first():
+    tagger = tagger_of("water heaters")
+    first, other, second = tagger.explain(["water heater", "oak beds", "water heater"])
+    first.concepts.clear()
+    assert (len(second.concepts), tagger.explain(["oak beds", "water heater"])) == (1, [other, second])
+
+
 def test_a_misspelt_query_names_its_concept_less_surely():
     tagger = tagger_of("stainless steel sinks", "water heaters", "faucets")
     queries = ["stainless steel sinks", "stainles steel sinl", "water heaven", "faucen"]

@@ -51,8 +51,8 @@ class _Reader:
         is_row = ~pl.col("text").str.contains(self.dialect.no_row)
         # Files joined with `cat` repeat their header.
         if self.header and len(self.dialect.columns) > 1:
-            is_row &= pl.col("text").str.strip_prefix("\ufeff") != self.header
-        lines = lines.filter(is_row)
+            is_row &= (pl.col("text") != self.header) & (pl.col("text") != "\ufeff" + self.header)
+        lines = lines.lazy().filter(is_row).collect()
 
         regular, others = lines.filter("is_regular"), lines.filter(~pl.col("is_regular"))
         is_untouched = block is not None and not was_open and regular.height == block.count

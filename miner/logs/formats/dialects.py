@@ -52,10 +52,8 @@ class Dialect:
         return [quoted.replace('""', '"') or plain for quoted, plain in cells]
 
     def numbered(self, first_line: int, lines: pl.Series) -> pl.DataFrame:
-        is_regular = lines.str.contains(self._regular_line)
-        return pl.DataFrame(
-            {LINE: line_numbers(first_line, len(lines)), "text": lines, "is_regular": is_regular}
-        )
+        rows = pl.LazyFrame({LINE: line_numbers(first_line, len(lines)), "text": lines})
+        return rows.with_columns(is_regular=pl.col("text").str.contains(self._regular_line)).collect()
 
     def opens_quote(self, line: str) -> bool:
         return re.search(f'(?:^|{re.escape(self.separator)}) *+"(?:[^"]++|"")*+$', line) is not None
