@@ -40,7 +40,7 @@ def test_a_mined_concept_finds_its_articles_with_a_term_query(new_index, cli):
 
 def test_semantic_tags_in_an_index_are_those_of_a_file(shop, products, library, monkeypatch):
     def embed(texts, model):
-        vectors = np.array([[1 + text.lower().count(letter) for letter in "aefhnt"] for text in texts])
+        vectors = np.array([np.random.default_rng(list(text.encode())).normal(size=384) for text in texts])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     monkeypatch.setattr("tagger.embeddings.embed", embed)
