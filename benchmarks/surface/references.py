@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from benchmarks.surface.cases import Job
 
 PAGE = 50
-BULK = 1_000
+BULK, BULK_CHARACTERS, RECORD_ROWS = 1_000, 5_000_000, 20_000
 POLL_MESSAGES = 5_000
 STEPS = 3
 TOPICS = 10
@@ -77,9 +77,14 @@ def cut(job: "Job") -> list[list[str]]:
 
 def cut_and_write(job: "Job") -> None:
     """Cut into words, and write a record for each distinct query or article to a store of the same kind."""
+    import polars as pl
+
     rows = parse(job)
     _words(rows, job.language)
-    records = rows.group_by("query" if "query" in rows else "id").all().write_ndjson().splitlines()
+    key = "query" if "query" in rows else "id"
+    # A small search server refuses one record of 100,000 rows.
+    rows = rows.with_columns(part=pl.int_range(pl.len()).over(key) // RECORD_ROWS)
+    records = rows.group_by(key, "part").all().write_ndjson().splitlines()
     if "://" not in job.store:
         import sqlite3
 
@@ -87,8 +92,9 @@ def cut_and_write(job: "Job") -> None:
             database.execute("CREATE TABLE records (record)")
             database.executemany("INSERT INTO records VALUES (?)", zip(records))
         return
-    for first in range(0, len(records), BULK):
-        lines = "".join(f'{{"index": {{}}}}\n{record}\n' for record in records[first : first + BULK])
+    size = min(BULK, max(BULK_CHARACTERS * len(records) // sum(map(len, records)), 1))
+    for first in range(0, len(records), size):
+        lines = "".join(f'{{"index": {{}}}}\n{record}\n' for record in records[first : first + size])
         assert not _ask(f"{job.store}-floor/_bulk", lines)["errors"]
 
 
