@@ -8,14 +8,13 @@ from difflib import get_close_matches
 import polars as pl
 
 from miner.errors import ConceptMineError
-from streaming.concepts import CONCEPTS, read_families
+from streaming.concepts import CONCEPTS, IS_SERVED, read_families
 from streaming.identity import ID_PATTERN, concept_ids
-from streaming.publishing import REASONS, SERVED, Status
+from streaming.publishing import REASONS, Status
 from streaming.store import Order, Store, Where, keys_of
 
 # A name that is not found is compared with so many served ones for each of its longest words.
 WORDS_TRIED, NAMES_TRIED, ALIKE = 3, 200, 0.85
-_SERVED = Where("status", "in", list(SERVED))
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,9 @@ def _why_missing(store: Store, name: str) -> str:
     words = sorted(name.lower().split(), key=len)[-WORDS_TRIED:]
     order = Order("audience", descending=True)
     pages = [
-        store.page(CONCEPTS, [_SERVED, Where("search_text", "contains", word[:-1])], order, limit=NAMES_TRIED)
+        store.page(
+            CONCEPTS, [IS_SERVED, Where("search_text", "contains", word[:-1])], order, limit=NAMES_TRIED
+        )
         for word in words
     ]
     names = pl.concat([CONCEPTS.empty(), *pages])["concept"].to_list()

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 import msgspec
 import polars as pl
 
-from streaming.concepts import CONCEPTS
+from streaming.concepts import CONCEPTS, IS_SERVED
 from streaming.kept import KeptList
-from streaming.publishing import SERVED
 from streaming.revisions import revision_of
-from streaming.store import ABSENT, Collection, Store, Where, keys_of, read_all
+from streaming.store import ABSENT, Collection, Store, keys_of, read_all
 from tagger.keyphrases.answers import Answer
 from tagger.keyphrases.filter import Filter
 from tagger.keyphrases.ranker import Ranker
@@ -57,7 +56,7 @@ def library_phrases(store: Store) -> list[str]:
 
 def _read_phrases(store: Store) -> list[str]:
     names = CONCEPTS.only("status", "concept", "public_variants")
-    served = read_all(store, names, [Where("status", "in", SERVED)])
+    served = read_all(store, names, [IS_SERVED])
     spellings = pl.concat([served["concept"], served["public_variants"].explode()])
     return spellings.drop_nulls().unique(maintain_order=True).to_list()
 

@@ -66,6 +66,8 @@ CONCEPTS = Collection(
     index=LISTED,
 )
 
+IS_SERVED = Where("status", "in", SERVED)
+
 # The phrases that are concepts because others end in them. `streaming.heads` keeps these records.
 HEADS = Collection("heads", pl.Schema({"head": pl.String(), "derived": pl.Boolean()}))
 

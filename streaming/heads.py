@@ -2,22 +2,20 @@
 
 import polars as pl
 
-from streaming.concepts import CONCEPTS, HEADS, derive
+from streaming.concepts import CONCEPTS, HEADS, IS_SERVED, derive
 from streaming.identity import concept_ids
-from streaming.publishing import SERVED
 from streaming.revisions import revision_of
 from streaming.state import read_state, update_state
-from streaming.store import ABSENT, Store, Where, read_all
+from streaming.store import ABSENT, Store, read_all
 
 _FOUND_AT = "heads revision"
 # The heads of this many concepts are found in under half a second.
 SMALL_LIBRARY = 10_000
-_SERVED = [Where("status", "in", list(SERVED))]
 
 
 def is_large(store: Store) -> bool:
     """Whether a command that shows a page of the library would be slow if it read all names."""
-    return store.count(CONCEPTS, _SERVED) > SMALL_LIBRARY
+    return store.count(CONCEPTS, [IS_SERVED]) > SMALL_LIBRARY
 
 
 def refresh_heads(store: Store, *, if_quick: bool = False) -> None:
@@ -33,7 +31,7 @@ def refresh_heads(store: Store, *, if_quick: bool = False) -> None:
 
     names = [
         name
-        for records in store.scan(CONCEPTS.only("status", "reason", "concept"), _SERVED)
+        for records in store.scan(CONCEPTS.only("status", "reason", "concept"), [IS_SERVED])
         for name in records.filter(pl.col("reason") != "head")["concept"].to_list()
     ]
     phrases = pl.Series("head", sorted(shared_heads(names)), dtype=pl.String)

@@ -12,9 +12,9 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from miner.candidates import METHODS
 from miner.mining import THRESHOLD
-from streaming.concepts import CONCEPTS
+from streaming.concepts import CONCEPTS, IS_SERVED
 from streaming.health import Health
-from streaming.publishing import SERVED, Status
+from streaming.publishing import Status
 from streaming.queries import LONG_AGO
 from streaming.rules import Rules
 from streaming.store import Collection, Order, Store, StoreUnavailable, Where
@@ -110,7 +110,7 @@ class MiningMetrics:
         for status in get_args(Status):
             self.concepts.labels(status).set(store.count(CONCEPTS, [Where("status", "==", status)]))
         if day := latest_busy_day(store):
-            new = [Where("status", "in", SERVED), Where("first_seen", "==", day)]
+            new = [IS_SERVED, Where("first_seen", "==", day)]
             self.new_concepts.set(store.count(CONCEPTS, new))
 
 

@@ -11,14 +11,13 @@ import polars as pl
 
 from miner.errors import ConceptMineError
 from streaming.clicked import clicked_documents
-from streaming.concepts import CONCEPTS, STRINGS, read_families
+from streaming.concepts import CONCEPTS, IS_SERVED, STRINGS, read_families
 from streaming.heads import refresh_heads
 from streaming.imported_edges import read_edges
-from streaming.publishing import SERVED
 from streaming.queries import QUERIES
 from streaming.revisions import revision_of
 from streaming.state import read_state, update_state
-from streaming.store import Store, Where
+from streaming.store import Store
 from streaming.stored_models import StoredModel
 from tagger.allocation import without_cycle_collection
 from tagger.examples import Source
@@ -107,9 +106,7 @@ def load_sources(store: Store) -> Sources:
 
 def _read_sources(store: Store) -> pl.DataFrame:
     store.catch_up(CONCEPTS)
-    batches = [
-        _sources(store, records) for records in store.scan(CONCEPTS, [Where("status", "in", list(SERVED))])
-    ]
+    batches = [_sources(store, records) for records in store.scan(CONCEPTS, [IS_SERVED])]
     if not batches:
         return pl.DataFrame()
     sources = pl.concat(batches).unique("id").sort("id")

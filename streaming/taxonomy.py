@@ -9,13 +9,12 @@ import polars as pl
 
 from miner.text import query_key
 from streaming.articles import scan_tags
-from streaming.concepts import CONCEPTS, STRINGS
+from streaming.concepts import CONCEPTS, IS_SERVED, STRINGS
 from streaming.heads import refresh_heads
 from streaming.imported_edges import read_edges
 from streaming.parents import parents_of
-from streaming.publishing import SERVED
 from streaming.snapshot import load_snapshot
-from streaming.store import Store, Where, read_all
+from streaming.store import Store, read_all
 from tagger.allocation import without_cycle_collection
 from tagger.hierarchy import MIN_TOPIC_SHARE
 from tagger.membership import AS_FOCUS
@@ -62,7 +61,7 @@ class Taxonomy:
 def read_concepts(store: Store) -> Concepts:
     refresh_heads(store)
     fields = CONCEPTS.only("status", "concept", "audience", "merged")
-    records = read_all(store, fields, [Where("status", "in", list(SERVED))]).sort("key")
+    records = read_all(store, fields, [IS_SERVED]).sort("key")
     roots = records.select(pl.concat_list("key", "merged"), root="key").explode("key").unique("key")
     imported = read_edges(store, roots)
 

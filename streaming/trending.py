@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from streaming.concepts import CONCEPTS
+from streaming.concepts import CONCEPTS, IS_SERVED
 from streaming.history import counts_by_day
-from streaming.publishing import SERVED
 from streaming.store import Order, Store, Where
 from streaming.window import latest_busy_day, traffic_by_day
 
@@ -26,9 +25,7 @@ SHORTLIST = 2_000
 TREND = pl.Schema({"recent": pl.Int64(), "expected": pl.Float64(), "strength": pl.Float64()})
 
 
-def trending(
-    store: Store, where: Sequence[Where] = (Where("status", "in", SERVED),), days: int = RECENT_DAYS
-) -> pl.DataFrame:
+def trending(store: Store, where: Sequence[Where] = (IS_SERVED,), days: int = RECENT_DAYS) -> pl.DataFrame:
     """The records of the concepts that have risen in the last `days`, the surest first, with `TREND`.
 
     `recent` is the audience of each of those days, added up, and `expected` what it would be at the

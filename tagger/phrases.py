@@ -136,8 +136,10 @@ def parse(passage: Passage) -> Phrase:
             and not _is_compound(passage.shapes, place - 1)
         ):
             run, clause = run + 1, clause + 1
-        if term == "separately" or (negated and term == "included"):
-            _negate_clause(phrase, clause)
+        excludes = (negated and term == "included") or (
+            term == "separately" and phrase.terms[-1:] == ["sold"]
+        )
+        if excludes and _negate_clause(phrase, clause):
             run, clause, negated = run + 1, clause + 1, False
             continue
         phrase.terms.append(f"no {term}" if negated else term)
@@ -166,18 +168,18 @@ def unit_of(term: str) -> str | None:
     return measure and (measure[1] or measure[2])
 
 
-def _negate_clause(phrase: Phrase, clause: int) -> None:
-    """`(Valve Not Included)` says that there is no valve. So does `Faucet - Valve Not Included`."""
+def _negate_clause(phrase: Phrase, clause: int) -> bool:
+    """`Faucet - Valve Not Included` says that there is no valve. False if there is no such part."""
     places = [place for place, each in enumerate(phrase.clauses) if each == clause]
-    if places and phrase.terms[places[-1]] == "sold":
-        phrase.zones[places.pop()] = Zone.COMPANY
+    sold = [places.pop()] if places and phrase.terms[places[-1]] == "sold" else []
     if places and phrase.zones[places[0]] is Zone.MAIN and (not places[0] or len(places) > MOST_EXCLUDED):
         # The clause names the thing itself too. Only its last word, and one joined to that by `and`, lack.
         is_pair = len(places) > 2 and phrase.runs[places[-2]] != phrase.runs[places[-1]]
         places = places[1:][-1 - is_pair :]
-    for place in places:
+    for place in places and places + sold:
         phrase.terms[place] = f"no {phrase.terms[place]}"
         phrase.zones[place] = Zone.COMPANY
+    return bool(places)
 
 
 def _is_compound(shapes: str, place: int) -> bool:

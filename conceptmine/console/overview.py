@@ -13,8 +13,7 @@ from conceptmine.library import Library
 from conceptmine.review import AWAITING_VERDICT
 from conceptmine.trends import Trend
 from streaming.articles import count_articles, count_tagged
-from streaming.concepts import CONCEPTS
-from streaming.publishing import SERVED
+from streaming.concepts import CONCEPTS, IS_SERVED
 from streaming.store import Store, Where, keys_of
 
 router = page_router()
@@ -61,7 +60,7 @@ def work_out_overview(library: Library) -> Overview:
 
 
 def _arrivals(store: Store, window: Window) -> Series:
-    served = Where("status", "in", SERVED)
+    served = IS_SERVED
     days = Series.of({}, window).days
     return Series(days, [store.count(CONCEPTS, [served, Where("first_seen", "==", day)]) for day in days])
 

@@ -14,10 +14,9 @@ from miner.arrays import Floats
 from miner.errors import ConceptMineError
 from miner.logs import Inputs, ReadOptions
 from streaming.clicked import clicked_documents
-from streaming.concepts import CONCEPTS, read_families
-from streaming.publishing import SERVED
+from streaming.concepts import CONCEPTS, IS_SERVED, read_families
 from streaming.queries import QUERIES
-from streaming.store import Store, Where, read_all
+from streaming.store import Store, read_all
 from streaming.vectors import VECTORS, Vectors
 from tagger.word_sequences import WordSequences
 from tagger.word_vectors import DIMENSIONS, unit_rows
@@ -60,7 +59,7 @@ def learn_vectors(
 ) -> Vectors:
     texts = read_corpus(corpus, store, options)["whole"]
     meanings = Meanings.learn(WordSequences.of(texts, segmenter_for(segmenter, texts, store)), min_count)
-    served = read_all(store, CONCEPTS, [Where("status", "in", SERVED)])
+    served = read_all(store, CONCEPTS, [IS_SERVED])
     served = served.sort("audience", "key", descending=[True, False])
     batches = (concept_directions(store, meanings, batch) for batch in served.iter_slices(CONCEPTS_PER_BATCH))
     directions = np.concatenate([np.zeros((0, DIMENSIONS), dtype=np.float32), *batches])

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from streaming.concepts import CONCEPTS
+from streaming.concepts import CONCEPTS, IS_SERVED
 from streaming.events import log
 from streaming.health import STARTING
 from streaming.indexing.index import TitleLookup
@@ -24,9 +24,8 @@ from streaming.kafka.upkeep import PatientIndex, Upkeep
 from streaming.kafka.writing import AS_JSON, Writer
 from streaming.metrics import MeasuredStore, Metrics, MiningMetrics, TaggingMetrics
 from streaming.pacing import Pace
-from streaming.publishing import SERVED
 from streaming.rules import read_rules
-from streaming.store import Store, StoreUnavailable, Where
+from streaming.store import Store, StoreUnavailable
 
 RETRY_SECONDS = 1
 LIBRARY_SECONDS = 10
@@ -161,7 +160,7 @@ class Worker:
             finish_notes(self._store)
             self._settled_at = rebalances
         if self._options.articles_topic and not self._has_concepts:
-            self._has_concepts = self._store.count(CONCEPTS, [Where("status", "in", SERVED)]) > 0
+            self._has_concepts = self._store.count(CONCEPTS, [IS_SERVED]) > 0
         if self._counting.is_due():
             with self._counting.running():
                 self._mining.count_library(self._store)

@@ -79,6 +79,8 @@ def test_a_new_entity_gets_its_concept_from_the_words_around_it():
         ("battery charger", "Acme 18-Volt Cordless Drill Battery and Charger Sold Separately", False),
         ("cordless drill", "Acme 18-Volt Cordless Drill - Battery and Charger Not Included", True),
         ("cordless drill", "Acme 18-Volt Cordless Drill Battery and Charger Sold Separately", True),
+        ("batteries not included", "Acme 9-Volt Alkaline Batteries", False),
+        ("dark laundry", "How to wash dark laundry separately", True),
         ("ceramic tile", "Acme 3 Gal. Ceramic Tile Adhesive", False),
         ("french door refrigerator", "Acme 30 in. W French Door Refrigerator", True),
         ("led lights", "Acme 30 in. w/ LED Light Mirror", False),
